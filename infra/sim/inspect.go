@@ -21,6 +21,12 @@ func (a *Account) Exists(id string) bool {
 	return exists
 }
 
+// Deleting tells whether a resource's deletion has begun, or ended.
+func (a *Account) Deleting(id string) bool {
+	defer a.enter()()
+	return a.mustHave(id).going
+}
+
 // Resources returns a copy of all that exists, in every region, oldest first.
 func (a *Account) Resources() []Resource {
 	defer a.enter()()

@@ -205,6 +205,48 @@ func TestListings(t *testing.T) {
 	})
 }
 
+func TestEveryEC2KindIsListed(t *testing.T) {
+	simulate(t, sim.Options{}, func(f fixture) {
+		c := f.region.Kops("a", f.region.Network(nil), sim.Running)
+		for _, kind := range []sim.Kind{sim.EgressOnlyGateway, sim.Endpoint, sim.Peering, sim.VPNGateway, sim.TransitAttachment, sim.DHCPOptions} {
+			f.region.Add(sim.Resource{Kind: kind, VPC: c.Network.VPC})
+		}
+		f.region.Add(sim.Resource{Kind: sim.Snapshot, Source: c.EtcdVolume()})
+		listed := map[sim.Kind]int{
+			sim.Instance:          len(must(f.ec2.DescribeInstances(f.ctx, nil)).Reservations),
+			sim.Volume:            len(must(f.ec2.DescribeVolumes(f.ctx, nil)).Volumes),
+			sim.Snapshot:          len(must(f.ec2.DescribeSnapshots(f.ctx, nil)).Snapshots),
+			sim.Interface:         len(must(f.ec2.DescribeNetworkInterfaces(f.ctx, nil)).NetworkInterfaces),
+			sim.Address:           len(must(f.ec2.DescribeAddresses(f.ctx, nil)).Addresses),
+			sim.SecurityGroup:     len(must(f.ec2.DescribeSecurityGroups(f.ctx, nil)).SecurityGroups),
+			sim.Rule:              len(must(f.ec2.DescribeSecurityGroupRules(f.ctx, nil)).SecurityGroupRules),
+			sim.NATGateway:        len(must(f.ec2.DescribeNatGateways(f.ctx, nil)).NatGateways),
+			sim.InternetGateway:   len(must(f.ec2.DescribeInternetGateways(f.ctx, nil)).InternetGateways),
+			sim.EgressOnlyGateway: len(must(f.ec2.DescribeEgressOnlyInternetGateways(f.ctx, nil)).EgressOnlyInternetGateways),
+			sim.Endpoint:          len(must(f.ec2.DescribeVpcEndpoints(f.ctx, nil)).VpcEndpoints),
+			sim.RouteTable:        len(must(f.ec2.DescribeRouteTables(f.ctx, nil)).RouteTables),
+			sim.NetworkACL:        len(must(f.ec2.DescribeNetworkAcls(f.ctx, nil)).NetworkAcls),
+			sim.Subnet:            len(must(f.ec2.DescribeSubnets(f.ctx, nil)).Subnets),
+			sim.VPC:               len(must(f.ec2.DescribeVpcs(f.ctx, nil)).Vpcs),
+			sim.DHCPOptions:       len(must(f.ec2.DescribeDhcpOptions(f.ctx, nil)).DhcpOptions),
+			sim.KeyPair:           len(must(f.ec2.DescribeKeyPairs(f.ctx, nil)).KeyPairs),
+			sim.LaunchTemplate:    len(must(f.ec2.DescribeLaunchTemplates(f.ctx, nil)).LaunchTemplates),
+			sim.Peering:           len(must(f.ec2.DescribeVpcPeeringConnections(f.ctx, nil)).VpcPeeringConnections),
+			sim.VPNGateway:        len(must(f.ec2.DescribeVpnGateways(f.ctx, nil)).VpnGateways),
+			sim.TransitAttachment: len(must(f.ec2.DescribeTransitGatewayVpcAttachments(f.ctx, nil)).TransitGatewayVpcAttachments),
+		}
+		built := map[sim.Kind]int{}
+		for _, r := range f.account.Resources() {
+			built[r.Kind]++
+		}
+		for kind, count := range listed {
+			want(f, fmt.Sprint(kind, " ", count), fmt.Sprint(kind, " ", max(built[kind], 1)))
+		}
+		versions := must(f.ec2.DescribeLaunchTemplateVersions(f.ctx, &ec2.DescribeLaunchTemplateVersionsInput{Versions: []string{"$Latest", "$Default"}}))
+		want(f, versions.LaunchTemplateVersions[1].LaunchTemplateData.SecurityGroupIds[0], c.NodeSecurityGroup)
+	})
+}
+
 func TestFaults(t *testing.T) {
 	simulate(t, sim.Options{Latency: time.Millisecond, RateLimits: true}, func(f fixture) {
 		vpc := f.region.VPC(nil)
