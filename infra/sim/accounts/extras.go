@@ -80,7 +80,8 @@ var extras = map[string]func(*builder, *Cluster){
 		link := sim.Resource{Kind: pick(b, "link", sim.Peering, sim.VPNGateway, sim.TransitAttachment), VPC: c.Network.VPC}
 		if link.Kind == sim.TransitAttachment {
 			link.Subnets = b.subnet(c)
-		} else if link.Kind == sim.Peering {
+		}
+		if link.Kind == sim.Peering {
 			if link.Peer = b.region.VPC(nil); b.oneIn(2, "accepted here") {
 				link.VPC, link.Peer = link.Peer, link.VPC
 			}
