@@ -1,0 +1,204 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/clustersweep/clustersweep/sweep/cluster"
+	"github.com/clustersweep/clustersweep/sweep/resource"
+)
+
+// spreadKeeping keeps all that is needed by what stays (rules 4, 5 and 7), until nothing changes. The
+// first cause to reach a node is the one reported, so it starts from those that matter most to the user:
+// tenants, then other blockers, then what stays on purpose.
+func (d *decision) spreadKeeping() {
+	var waves [3][]*resource.Node
+	for _, n := range d.topology.Nodes {
+		f := d.fate(n)
+		if f.spread || d.goes(n) || n.Is(resource.Rule) {
+			continue
+		}
+		switch {
+		case f.kept != nil && !f.kept.Reason.blocksOthers():
+			waves[2] = append(waves[2], n)
+		case d.isTenant(n):
+			waves[0] = append(waves[0], n)
+		default:
+			waves[1] = append(waves[1], n)
+		}
+	}
+	for _, queue := range waves {
+		// Links go before tenancy, since they give the chain that AWS itself would refuse on.
+		for len(queue) > 0 {
+			for i := 0; i < len(queue); i++ {
+				d.fate(queue[i]).spread = true
+				queue = d.keepNeeds(queue[i], queue)
+			}
+			var next []*resource.Node
+			for _, n := range queue {
+				next = d.keepSurroundings(n, next)
+			}
+			queue = next
+		}
+	}
+}
+
+// keepFor keeps n because of cause, and queues it if that is news.
+func (d *decision) keepFor(n, cause *resource.Node, reason Reason, queue []*resource.Node) []*resource.Node {
+	if !d.goes(n) || n.Whole().State == resource.Going {
+		return queue
+	}
+	if n.Abandoned() && n.State != resource.Detached {
+		return queue
+	}
+	d.keep(n, reason, "")
+	d.fate(n).cause = cause
+	return append(queue, n)
+}
+
+// keepNeeds keeps what a node that stays depends on, and its family.
+func (d *decision) keepNeeds(n *resource.Node, queue []*resource.Node) []*resource.Node {
+	for _, e := range n.Out {
+		if e.Relation != resource.Needs || !d.isOwnTarget(n, e.Node) {
+			queue = d.keepFor(e.Node, n, InUse, queue)
+		}
+	}
+	queue = d.keepFor(n.Owner, n, InUse, queue)
+	queue = d.keepFor(n.InStack, n, InUse, queue)
+	for _, child := range n.Children {
+		// Keeping a file system's data does not take a way in from a VPC that is going.
+		kept := d.fate(n).kept
+		if !child.Is(resource.Mount) || kept == nil || kept.Reason != HoldsData || child.Network == nil || !d.fate(child.Network).owned {
+			queue = d.keepFor(child, n, InUse, queue)
+		}
+	}
+	if n.Is(resource.Stack) {
+		for _, id := range n.Members {
+			queue = d.keepFor(d.topology.Find(id), n, InUse, queue)
+		}
+	}
+	return queue
+}
+
+// isOwnTarget reports whether n is a node or pod of the swept cluster itself, behind a balancer that a
+// teardown removes while the cluster still runs.
+func (d *decision) isOwnTarget(n, front *resource.Node) bool {
+	if d.Policy.Only == nil || !front.Is(resource.Balancer|resource.TargetGroup) || !n.Is(resource.Machine|resource.Interface) {
+		return false
+	}
+	ties := append(n.Groups(), n)
+	for _, e := range n.In {
+		if e.Is(resource.Machine) {
+			ties = append(ties, e.Node)
+		}
+	}
+	ours := false
+	for _, tie := range ties {
+		for _, claim := range d.census.Claims(tie) {
+			if claim.Stance != cluster.Selects && !d.sweeps(tie, claim.Cluster) && !tie.Is(resource.Group) {
+				return false
+			}
+			ours = ours || claim.Stance != cluster.Selects && d.sweeps(tie, claim.Cluster)
+		}
+	}
+	return ours
+}
+
+// keepSurroundings keeps what a node that stays relies on with no link to show it.
+func (d *decision) keepSurroundings(n *resource.Node, queue []*resource.Node) []*resource.Node {
+	if n.Is(resource.ControlPlane) && d.isTaken(n) { // The cluster lives on, so it needs all that it has.
+		for _, other := range d.taken {
+			if (other.Region == n.Region || other.Kind.Global) && slices.Contains(d.fate(other).subject.Clusters, n.Name) {
+				queue = d.keepFor(other, n, InUse, queue)
+			}
+		}
+	}
+	if n.Is(resource.VPC) { // Plumbing is adopted only to free its VPC.
+		for _, other := range d.contents[n] {
+			if d.fate(other).subject.Basis == Plumbing {
+				queue = d.keepFor(other, d.reasonFor(n), Tenant, queue)
+			}
+		}
+	}
+	if !d.isTenant(n) {
+		return queue
+	}
+	vpcs := []*resource.Node{n.Network}
+	for _, e := range n.Out {
+		if e.Is(resource.VPC) { // A peering is in two.
+			vpcs = append(vpcs, e.Node)
+		}
+	}
+	for _, vpc := range vpcs {
+		if vpc == nil || d.fate(vpc).settled {
+			continue
+		}
+		d.fate(vpc).settled = true
+		for _, piece := range d.contents[vpc] {
+			if piece.Is(resource.Network) && (d.fate(vpc).owned || piece.VPCWide) {
+				queue = d.keepFor(piece, n, Tenant, queue)
+			}
+		}
+	}
+	return queue
+}
+
+// reasonFor returns the node at the bottom of why n stays.
+func (d *decision) reasonFor(n *resource.Node) *resource.Node {
+	for d.fate(n).cause != nil {
+		n = d.fate(n).cause
+	}
+	return n
+}
+
+// isTenant reports whether a node that stays would be cut off if its network went (rule 4).
+func (d *decision) isTenant(n *resource.Node) bool {
+	kept := d.fate(n).kept
+	foreign := kept == nil || kept.Reason == HandTagged
+	switch {
+	case n.Is(resource.Spawner | resource.Balancer | resource.NAT | resource.Uplink):
+		return true
+	case n.Is(resource.Interface):
+		return !n.Whole().Is(resource.Endpoint | resource.Mount)
+	case n.Is(resource.Subnet|resource.Group|resource.Endpoint|resource.Mount) && foreign && !n.Follows() && !d.inert(n):
+		return true
+	}
+	return n.Network != nil && slices.ContainsFunc(d.census.Claims(n), func(c cluster.Claim) bool {
+		stale := c.Stance != cluster.Owns && d.census.Verdict(cluster.Key{Region: n.Region, Name: c.Cluster}).Status() == cluster.Dead
+		return c.Binding() && !stale && !d.sweeps(n, c.Cluster)
+	})
+}
+
+// trace fills in the chain from a kept node down to its blocker.
+func (d *decision) trace(n *resource.Node) {
+	kept, end := d.fate(n).kept, n
+	for d.fate(end).cause != nil {
+		end = d.fate(end).cause
+		kept.Chain = append(kept.Chain, end.Resource)
+	}
+	if end.Stranger != "" && end.Is(resource.Volume|resource.Interface|resource.Address) {
+		d.Torn = true
+	}
+	if end == n {
+		return
+	}
+	kept.Blocker = d.fate(end).kept
+	kept.Blocks = kept.Blocker == nil || kept.Blocker.Reason.blocksOthers()
+	// Users know a machine or a balancer, not its interface.
+	for kept.Blocker == nil && end.Is(resource.Interface) && holderOf(end) != nil {
+		end = holderOf(end)
+		kept.Chain = append(kept.Chain, end.Resource)
+	}
+}
+
+// holderOf returns the machine or service that an interface belongs to, or nil.
+func holderOf(n *resource.Node) *resource.Node {
+	if n.Owner != nil {
+		return n.Owner
+	}
+	for _, e := range n.In {
+		if e.Is(resource.Machine) {
+			return e.Node
+		}
+	}
+	return nil
+}
