@@ -50,6 +50,14 @@ func (q request) answerBalancers(input any) (any, error) {
 		return &elb.DeleteLoadBalancerOutput{}, removeIfThere(q.find, Balancer, in.LoadBalancerArn)
 	case *elb.DeleteTargetGroupInput:
 		return &elb.DeleteTargetGroupOutput{}, removeIfThere(q.find, TargetGroup, in.TargetGroupArn)
+	case *elb.DeregisterTargetsInput:
+		r, err := q.find(TargetGroup, in.TargetGroupArn)
+		if err == nil {
+			r.Targets = slices.DeleteFunc(r.Targets, func(id string) bool {
+				return slices.ContainsFunc(in.Targets, func(t types.TargetDescription) bool { return *t.Id == id || *t.Id == r.ref(id).IP })
+			})
+		}
+		return &elb.DeregisterTargetsOutput{}, err
 	case *elb.AddTagsInput:
 		return &elb.AddTagsOutput{}, retag(q.findTaggable, "", in.ResourceArns, 1, in.Tags, func(r *record, t types.Tag) error { return r.setTag(t.Key, t.Value) })
 	case *elb.RemoveTagsInput:

@@ -186,7 +186,7 @@ func (r *record) detach() {
 
 // replenish launches what a living scaling group lacks.
 func (r *record) replenish() {
-	if r.going || r.Template != "" && r.ref(r.Template).gone {
+	if r.going || r.Suspended || r.Template != "" && r.ref(r.Template).gone {
 		return
 	}
 	for range int(r.Size) - len(r.parts(Instance)) {

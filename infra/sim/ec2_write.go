@@ -53,6 +53,8 @@ func (q request) writeEC2(input any) (any, error) {
 		return &ec2.DeleteLaunchTemplateOutput{}, remove(q.orNamed(in.LaunchTemplateName), LaunchTemplate, in.LaunchTemplateId)
 	case *ec2.DetachInternetGatewayInput:
 		return &ec2.DetachInternetGatewayOutput{}, q.detachGateway(InternetGateway, in.InternetGatewayId, in.VpcId)
+	case *ec2.DetachVolumeInput:
+		return &ec2.DetachVolumeOutput{}, q.detachVolume(in)
 	case *ec2.DetachVpnGatewayInput:
 		return &ec2.DetachVpnGatewayOutput{}, q.detachGateway(VPNGateway, in.VpnGatewayId, in.VpcId)
 	case *ec2.RevokeSecurityGroupIngressInput:
@@ -104,6 +106,22 @@ func (q request) detachGateway(kind Kind, id, vpc *string) error {
 		return err
 	}
 	return r.detachGateway(aws.ToString(vpc))
+}
+
+func (q request) detachVolume(in *ec2.DetachVolumeInput) error {
+	r, err := q.find(Volume, in.VolumeId)
+	switch {
+	case err != nil:
+		return err
+	case aws.ToBool(in.Force):
+		return errNotModelled
+	case r.AttachedTo == "":
+		return refusal("IncorrectState", "Volume '%s' is in the 'available' state", r.ID)
+	case in.InstanceId != nil && *in.InstanceId != r.AttachedTo:
+		return refusal("InvalidAttachment.NotFound", "%s is not attached to %s", r.ID, *in.InstanceId)
+	}
+	q.account.after(volumeDetachTakes, r.detach)
+	return nil
 }
 
 // revoke removes all of the rules or none.

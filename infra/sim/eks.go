@@ -104,6 +104,7 @@ func (r *record) asEKSCluster() *types.Cluster {
 	return &types.Cluster{
 		Arn: new(r.ID), Name: new(r.Name), Status: types.ClusterStatus(r.State), CreatedAt: new(r.Created),
 		DeletionProtection: new(r.Protected), Tags: r.Tags.With(nil),
+		Endpoint: optional(r.Endpoint), CertificateAuthority: &types.Certificate{Data: optional(r.Certificate)},
 		ResourcesVpcConfig: &types.VpcConfigResponse{
 			VpcId: new(r.VPC), SubnetIds: slices.Clone(r.Subnets), SecurityGroupIds: slices.Clone(r.Groups),
 			ClusterSecurityGroupId: optional(first(ids(r.parts(SecurityGroup)))),

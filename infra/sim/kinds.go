@@ -60,6 +60,7 @@ const (
 	snapshotTakes            = 60 * time.Second
 	snapshotInterval         = 15 * time.Second
 	volumeCreationTakes      = 5 * time.Second
+	volumeDetachTakes        = 10 * time.Second
 	vpnDetachTakes           = 20 * time.Second
 	replacementTakes         = 45 * time.Second
 	staleFor                 = 10 * time.Second

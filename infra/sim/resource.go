@@ -62,6 +62,9 @@ type Resource struct {
 	Requester string // the service that manages an interface
 	KMSKey    string
 
+	Endpoint    string // an EKS cluster's API server
+	Certificate string // its authority, as PEM in base64
+
 	Encrypted     bool
 	Default       bool // the default VPC; a VPC's default group, ACL or main route table
 	Public        bool // has a public address, or faces the internet
@@ -69,6 +72,7 @@ type Resource struct {
 	StopProtected bool
 	Managed       bool // by a service, so that EC2 hides it unless asked
 	Unhealthy     bool // a target group whose targets fail their checks
+	Suspended     bool // a scaling group that launches nothing
 	Leaks         bool // a service's interface that is left detached when its owner goes
 }
 

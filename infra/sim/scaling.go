@@ -30,6 +30,12 @@ func (q request) answerScaling(input any) (any, error) {
 			return nil, refusal("ResourceInUse", "You cannot delete an AutoScalingGroup while there are instances still in the group")
 		}
 		return &autoscaling.DeleteAutoScalingGroupOutput{}, r.delete()
+	case *autoscaling.SuspendProcessesInput:
+		r, err := q.findNamed(ScalingGroup, in.AutoScalingGroupName)
+		if err == nil && (len(in.ScalingProcesses) == 0 || slices.Contains(in.ScalingProcesses, "Launch")) {
+			r.Suspended = true
+		}
+		return &autoscaling.SuspendProcessesOutput{}, err
 	case *autoscaling.DeleteLaunchConfigurationInput:
 		return &autoscaling.DeleteLaunchConfigurationOutput{}, remove(q.findNamed, LaunchConfiguration, in.LaunchConfigurationName)
 	case *autoscaling.CreateOrUpdateTagsInput:
