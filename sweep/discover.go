@@ -50,7 +50,7 @@ func (s *Sweeper) read(ctx context.Context, inv *resource.Inventory, regions []s
 	var wait sync.WaitGroup
 	for i, region := range regions {
 		wait.Go(func() {
-			found[i], gaps[i] = s.Cloud.List(ctx, resource.Reading{Region: region, Depth: depth, SkipKinds: rules.SkipKinds, DeleteData: rules.DeleteData})
+			found[i], gaps[i] = s.Cloud.List(ctx, resource.Reading{Region: region, Depth: depth, SkipKinds: rules.SkipKinds, DeleteData: rules.DeleteData, IgnoreRegions: rules.IgnoreRegions})
 		})
 	}
 	wait.Wait()

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/clustersweep/clustersweep/sweep/apply"
+	"github.com/clustersweep/clustersweep/sweep/backup"
 	"github.com/clustersweep/clustersweep/sweep/policy"
 	"github.com/clustersweep/clustersweep/sweep/resource"
 )
@@ -25,6 +26,9 @@ type Cloud interface {
 	Inspect(ctx context.Context, inv *resource.Inventory, suspects *resource.Suspects) bool
 	// Strays returns what carries the clusters' tags and is of a kind that List leaves out. It may be stale.
 	Strays(ctx context.Context, reading resource.Reading, clusters []string) ([]*resource.Resource, error)
+	// FindBackup returns our newest snapshot of a volume, given the ID of either, or nil.
+	FindBackup(ctx context.Context, region string, id resource.ID) (*backup.Backup, error)
+	Restore(ctx context.Context, from *backup.Backup) (*resource.Resource, []resource.Call, error)
 }
 
 // Sweeper sweeps one account.

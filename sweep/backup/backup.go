@@ -108,3 +108,10 @@ func (r Record) VolumeTags() resource.Tags {
 	tags := slices.Clone(r.Tags[:min(len(r.Tags), maxTags-1)])
 	return append(tags, resource.Tag{Key: resource.KeepTag, Value: "restored from " + string(r.Volume)}).Sorted()
 }
+
+// Backup is a completed snapshot of ours.
+type Backup struct {
+	Record
+	Snapshot resource.ID
+	Region   string
+}

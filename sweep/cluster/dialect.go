@@ -5,6 +5,7 @@ import "github.com/clustersweep/clustersweep/sweep/resource"
 // Keys that more than one rule reads.
 const (
 	KubernetesPrefix = "kubernetes.io/cluster/"
+	ClusterAPIPrefix = "sigs.k8s.io/cluster-api-provider-aws/cluster/"
 	LegacyKey        = "KubernetesCluster"
 	EKSKey           = "aws:eks:cluster-name" // only AWS can write it
 	NodeGroupCluster = "eks:cluster-name"
@@ -42,7 +43,7 @@ type dialect struct {
 var dialects = []dialect{
 	{key: KubernetesPrefix, stance: Owns, general: true},
 	{key: LegacyKey, stance: Owns, general: true},
-	{key: "sigs.k8s.io/cluster-api-provider-aws/cluster/", stance: Owns, installer: ClusterAPI, general: true},
+	{key: ClusterAPIPrefix, stance: Owns, installer: ClusterAPI, general: true},
 	{key: "alpha.eksctl.io/cluster-name", stance: Owns, installer: Eksctl, general: true},
 	{key: "eksctl.cluster.k8s.io/v1alpha1/cluster-name", stance: Owns, installer: Eksctl},
 

@@ -223,7 +223,7 @@ func (o ordering) vacancy(vpc *resource.Node) *Step {
 		case !o.goes(n):
 		case n.Is(resource.Spawner|resource.Balancer) && (n.Owner == nil || !n.Is(resource.Machine)):
 			o.prefer(o.course(n).accepted, join)
-		case n.Is(resource.Interface) && n.Owner != nil && n.Parent == "": // Only its place says whose it is.
+		case n.Is(resource.Interface) && n.Owner != nil && n.Owner.Is(resource.ClusterPart): // Only its place says whose it is.
 			o.prefer(o.course(n).done, join)
 		}
 	}

@@ -19,6 +19,9 @@ func (d *decision) takeClaimed() {
 		if d.Policy.Only != nil && !only[n.ID] || n.Is(resource.Rule|resource.Backup) {
 			continue
 		}
+		if n.Is(resource.ControlPlane) && slices.Contains(d.Policy.Clusters, n.Name) && d.inv.Sweeps(n.Region) {
+			d.Suspects = append(d.Suspects, n) // Only its details say whether EKS is deleting it.
+		}
 		s, owns := Subject{Basis: Tagged}, false
 		for _, claim := range d.census.Claims(n) {
 			// Unattended, a stale shared marker is nobody's leftover.

@@ -62,3 +62,14 @@ type Call struct {
 	RequestID string `json:"requestId,omitempty"`
 	Error     string `json:"error,omitempty"`
 }
+
+// CallError is a failed call, in plain words. Calls that fail alike have the same Cause.
+type CallError struct {
+	Call  string // as IAM names it: "eks:ListClusters"
+	Cause string // with the remedy, where there is one
+	Err   error
+}
+
+func (e *CallError) Error() string { return e.Call + ": " + e.Cause }
+
+func (e *CallError) Unwrap() error { return e.Err }

@@ -21,6 +21,8 @@ type Reading struct {
 	SkipKinds []string
 	// DeleteData names the data that is worth a costly search.
 	DeleteData []string
+	// IgnoreRegions are not to be called, even for a global resource that is kept there.
+	IgnoreRegions []string
 }
 
 // Suspects are the resources that may be deleted, so that only their details, and those of what

@@ -80,6 +80,9 @@ func (t Target) String() string {
 	return t.Address.String()
 }
 
+// Lead is something to read when a resource is inspected.
+type Lead struct{ ID, Version string }
+
 // Usage is what a resource is billed by.
 type Usage struct {
 	Type  string // of the instance, volume or balancer
@@ -106,11 +109,13 @@ type Resource struct {
 	Usage    Usage
 	Volume   *VolumeSpec
 
-	VPC      ID
-	Parent   ID
-	Bond     Bond
-	Members  []ID // of a scaling group or a stack, which list what their members do not
-	Links    []Link
+	VPC     ID
+	Parent  ID
+	Bond    Bond
+	Members []ID // of a scaling group or a stack, which list what their members do not
+	Links   []Link
+	// Leads are where its details lie: the template versions that it pins, the groups whose rules name it.
+	Leads    []Lead
 	Targets  []Target
 	Prefixes []netip.Prefix // the addresses that it answers at
 	Host     ID             // the machine that a CNI made this interface for

@@ -243,7 +243,7 @@ func adoptPodInterfaces(profile *Node) {
 	}
 	for _, subnet := range profile.Out {
 		for _, e := range subnet.In {
-			if !subnet.Is(Subnet) || !e.Is(Interface) || e.Bond != Lingers || e.Parent != "" {
+			if !subnet.Is(Subnet) || !e.Is(Interface) || e.Bond != Lingers || e.Parent != "" || e.Owner != nil {
 				continue
 			}
 			groups := e.Groups()
