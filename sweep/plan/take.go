@@ -147,6 +147,13 @@ func (d *decision) adoption(n *resource.Node) (Subject, bool) {
 	case n.NamedFor != "" && d.sweeps(n, n.NamedFor):
 		return Subject{Basis: Derived, Clusters: []string{n.NamedFor}}, true
 	}
+	if n.Is(resource.Template) && !n.Kind.Taggable { // Whose it is shows only in what uses it.
+		for _, e := range n.In {
+			if names := d.owners(e.Node); names != nil {
+				return Subject{Basis: PartOf, Of: e.Resource, Clusters: names}, true
+			}
+		}
+	}
 	if names := d.cniOwners(n); names != nil {
 		return Subject{Basis: CNI, Clusters: names}, true
 	}

@@ -1,0 +1,65 @@
+package kinds
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	sdk "github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/efs"
+	"github.com/aws/aws-sdk-go-v2/service/efs/types"
+
+	"github.com/clustersweep/clustersweep/infra/aws"
+	"github.com/clustersweep/clustersweep/sweep/resource"
+)
+
+var fileSystem = aws.Declare(aws.Kind{
+	Kind:        resource.Kind{Name: "file-system", Label: "EFS file system", Class: resource.Data, OptIn: "file-system"},
+	Attribution: byTag,
+	WaitsFor:    "Its mount targets and access points",
+	Reads:       []string{"elasticfilesystem:DescribeFileSystems"},
+	Deletes:     []string{"elasticfilesystem:DeleteFileSystem"},
+	StackTypes:  []string{"AWS::EFS::FileSystem"}, ARNTypes: []string{"elasticfilesystem:file-system"},
+	List: func(ctx context.Context, c client) (many, error) {
+		pages := efs.NewDescribeFileSystemsPaginator(c.EFS, &efs.DescribeFileSystemsInput{})
+		found, err := aws.Collect(ctx, pages, func(p *efs.DescribeFileSystemsOutput) []types.FileSystemDescription { return p.FileSystems },
+			func(f types.FileSystemDescription) one {
+				if strings.HasPrefix(string(f.LifeCycleState), "delet") {
+					return nil
+				}
+				r := &resource.Resource{ID: id(f.FileSystemId), Tags: fromEFS(f.Tags), Created: sdk.ToTime(f.CreationTime)}
+				if f.SizeInBytes != nil {
+					r.Usage.Units = float64(f.SizeInBytes.Value) / gibibyte
+				}
+				return r
+			})
+		// The mount targets of any other are tenants, which their interfaces show well enough.
+		claimed := slices.DeleteFunc(slices.Clone(found), func(r one) bool { return !isClaimed(r) })
+		mounts, mountsErr := aws.Each(claimed, efsGone, func(r one) (many, error) {
+			return listMountTargets(ctx, c, &efs.DescribeMountTargetsInput{FileSystemId: idOf(r)})
+		})
+		for _, r := range mounts {
+			r.Kind = &mountTarget.Kind
+		}
+		return append(found, mounts...), cmp.Or(err, mountsErr)
+	},
+	Delete: func(ctx context.Context, c client, r one) error {
+		return errorOf(c.EFS.DeleteFileSystem(ctx, &efs.DeleteFileSystemInput{FileSystemId: idOf(r)}))
+	},
+	Gone: efsGone, Busy: []string{"FileSystemInUse"}, Tagger: efsTagger,
+})
+
+var efsGone = []string{"FileSystemNotFound", "MountTargetNotFound", "AccessPointNotFound"}
+
+var efsTagger = singly([]string{"elasticfilesystem:TagResource", "elasticfilesystem:UntagResource"}, func(ctx context.Context, c client, r one, tags resource.Tags) error {
+	return errorOf(c.EFS.TagResource(ctx, &efs.TagResourceInput{
+		ResourceId: idOf(r), Tags: aws.Map(tags, func(t resource.Tag) types.Tag { return types.Tag{Key: &t.Key, Value: &t.Value} }),
+	}))
+}, func(ctx context.Context, c client, r one, tags resource.Tags) error {
+	return errorOf(c.EFS.UntagResource(ctx, &efs.UntagResourceInput{ResourceId: idOf(r), TagKeys: tags.Keys()}))
+})
+
+func fromEFS(tags []types.Tag) resource.Tags {
+	return aws.TagsOf(tags, func(t types.Tag) resource.Tag { return aws.Tag(t.Key, t.Value) })
+}
