@@ -38,6 +38,8 @@ type Instance struct {
 	Ours  bool   // the cluster owns it
 	Other string // another cluster that owns it
 	Group string // its scaling group
+	// Managed is set if only EKS Auto Mode can terminate it.
+	Managed bool
 	// Karpenter launched it, for NodeClaim if that is known.
 	Karpenter bool
 	NodeClaim string

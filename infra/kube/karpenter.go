@@ -76,6 +76,9 @@ func (f fleet) hosts(pod *corev1.Pod) bool {
 	return slices.ContainsFunc(f.nodes, func(node *corev1.Node) bool { return node.Name == pod.Spec.NodeName })
 }
 
+// builtInPool reports whether a node pool is EKS Auto Mode's own, which only EKS may change.
+func builtInPool(pool object) bool { return pool.GetLabels()["app.kubernetes.io/managed-by"] == "eks" }
+
 func daemonSet(w *workload) bool { return w.Kind == "DaemonSet" }
 
 func (p *planner) karpenter() {
@@ -87,7 +90,7 @@ func (p *planner) karpenter() {
 	p.evictions(f.hosts)
 	ofKind := func(kind string) {
 		for _, o := range within(p.scope, p.survey.objects) {
-			if kindOf(o).Kind == kind && !foreign(kindOf(o).Group) {
+			if kindOf(o).Kind == kind && !foreign(kindOf(o).Group) && !builtInPool(o) {
 				p.remove(Delete, o, "")
 			}
 		}
@@ -112,8 +115,8 @@ func (r *run) karpenter(ctx context.Context) error {
 	tenants := map[types.UID]bool{}
 	err := r.reconcile(ctx, func(p *pass) {
 		f = sortFleet(r.scope, p.machines(), list[nodeClaim](p.read, nodeClaimKind))
-		if r.Stuck && p.alive(karpenterController) { // It is honouring a budget, in a cluster that lives on.
-			f.nodes = nil
+		if r.Stuck { // A Karpenter that runs is honouring a budget, in a cluster that lives on.
+			f.nodes = filter(f.nodes, func(node *corev1.Node) bool { return !p.alive(karpenterController) && p.machines().terminable(node) })
 		}
 		p.cordon(f.nodes)
 		if len(f.nodes) > 0 {
@@ -135,7 +138,7 @@ func (r *run) karpenter(ctx context.Context) error {
 
 func (p *pass) endFleet() {
 	for _, pool := range within(p.scope, p.read.listMetadata(nodePoolKind)) {
-		if p.delete(pool) {
+		if !builtInPool(pool) && p.delete(pool) {
 			p.finalize(pool)
 		}
 	}
@@ -160,7 +163,7 @@ func (p *pass) endFleet() {
 		case !p.delete(o):
 		case id == "":
 			p.finalize(o)
-		case !p.abandoned(o):
+		case !p.abandoned(o), m.instances[id].Managed:
 			p.wait(refOf(o), InAWS, instanceRef(id).String())
 		case p.Stuck && p.alive(karpenterController):
 			p.giveUp(o, InAWS, instanceRef(id).String())

@@ -56,9 +56,10 @@ func (m *machines) gone(node *corev1.Node) bool {
 	return id != "" && !exists && (m.seen[id] || !ready(node))
 }
 
-// terminable reports whether a node is a worker on an instance that the cluster owns.
+// terminable reports whether a node is a worker on an instance that the cluster owns, and that we may end.
 func (m *machines) terminable(node *corev1.Node) bool {
-	return !controlPlane(node) && m.instances[m.instanceOf(node)].Ours
+	instance := m.instances[m.instanceOf(node)]
+	return !controlPlane(node) && instance.Ours && !instance.Managed
 }
 
 func ready(node *corev1.Node) bool {

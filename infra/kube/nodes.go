@@ -32,7 +32,7 @@ func (m *machines) workerInstances(groups map[string]bool) []string {
 	return filter(slices.Sorted(maps.Keys(m.instances)), func(id string) bool {
 		instance := m.instances[id]
 		worker, joined := workers[id]
-		return instance.Ours && (worker || !joined && (instance.Karpenter || groups[instance.Group] && !masters[instance.Group]))
+		return instance.Ours && !instance.Managed && (worker || !joined && (instance.Karpenter || groups[instance.Group] && !masters[instance.Group]))
 	})
 }
 

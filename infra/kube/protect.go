@@ -14,6 +14,10 @@ import (
 
 const frozenAnnotation = "clustersweep/frozen"
 
+func needsFreezing(pool object) bool {
+	return !builtInPool(pool) && pool.GetAnnotations()[frozenAnnotation] == ""
+}
+
 func (p *planner) protect() {
 	for _, v := range p.storage() {
 		if action := v.protection(); action != "" {
@@ -27,7 +31,7 @@ func (p *planner) protect() {
 		return
 	}
 	for _, o := range p.survey.objects {
-		if kindOf(o) == nodePoolKind && o.GetAnnotations()[frozenAnnotation] == "" {
+		if kindOf(o) == nodePoolKind && needsFreezing(o) {
 			p.step(Freeze, refOf(o), "")
 		}
 		if foreign(kindOf(o).Group) && !deleting(o) {
@@ -57,7 +61,7 @@ func (r *run) protect(ctx context.Context) error {
 			}
 		}
 		for _, pool := range p.read.listMetadata(nodePoolKind) {
-			if pool.GetAnnotations()[frozenAnnotation] == "" {
+			if needsFreezing(pool) {
 				p.patch(Freeze, pool, "", tree{
 					"metadata": tree{"annotations": tree{frozenAnnotation: "true"}},
 					"spec":     tree{"limits": tree{"cpu": "0"}, "disruption": tree{"budgets": []tree{{"nodes": "0"}}}},

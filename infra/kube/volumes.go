@@ -178,7 +178,7 @@ func (p *pass) deleteStorage(safe map[string]bool) {
 			continue
 		}
 		for _, attachment := range attachments {
-			if name := attachment.Spec.Source.PersistentVolumeName; name != nil && *name == v.Name && p.delete(attachment) {
+			if name := attachment.Spec.Source.PersistentVolumeName; name != nil && *name == v.Name && v.sharer == nil && p.delete(attachment) {
 				p.finalize(attachment)
 			}
 		}
