@@ -68,6 +68,8 @@ var (
 	// BackupWrites take a volume's snapshot, and RestoreWrites bring the volume back.
 	BackupWrites  = []string{"ec2:CreateSnapshot", "ec2:CreateTags", "ec2:ModifyInstanceAttribute"}
 	RestoreWrites = []string{"ec2:CreateVolume", "ec2:CreateTags"}
+	// TeardownWrites do the work of a cluster's dead controllers, and stop its nodes from being replaced.
+	TeardownWrites = []string{"ec2:DetachVolume", "elasticloadbalancing:DeregisterTargets", "autoscaling:SuspendProcesses"}
 )
 
 // Declare completes what follows from a kind's other fields.

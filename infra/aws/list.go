@@ -16,7 +16,7 @@ func (c *Cloud) List(ctx context.Context, reading resource.Reading) ([]*resource
 	found, gaps := make([][]*resource.Resource, len(c.kinds)), make([][]resource.Gap, len(c.kinds))
 	var wait sync.WaitGroup
 	for i, k := range c.kinds {
-		skipped := k.Keeps == 0 && slices.Contains(reading.SkipKinds, k.Name)
+		skipped := k.Keeps == 0 && slices.Contains(reading.SkipKinds, k.Name) || reading.Kinds != nil && !slices.Contains(reading.Kinds, k.Name)
 		if k.List == nil || skipped || k.Depth < reading.Depth || k.Global != (reading.Region == resource.Global) {
 			continue
 		}

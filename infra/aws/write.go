@@ -31,6 +31,12 @@ func (c *Cloud) Delete(ctx context.Context, r *resource.Resource) ([]resource.Ca
 	return calls, k.classify(err)
 }
 
+// Write sends a write that is no kind's own.
+func (c *Cloud) Write(ctx context.Context, region string, send func(context.Context, *Client) error) ([]resource.Call, error) {
+	calls, err := logged(ctx, func(ctx context.Context) error { return send(ctx, c.In(region)) })
+	return calls, Explain(err)
+}
+
 // Tag sets tags.
 func (c *Cloud) Tag(ctx context.Context, r *resource.Resource, tags resource.Tags) ([]resource.Call, error) {
 	return c.changeTags(ctx, r, tags, "tag", c.byKind[r.Kind].Tagger.Set)

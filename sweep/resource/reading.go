@@ -17,6 +17,8 @@ const (
 type Reading struct {
 	Region string
 	Depth  Depth
+	// Kinds, if not nil, are the only ones to list. A teardown polls a few.
+	Kinds []string
 	// SkipKinds are not listed either, unless something else depends on knowing of them.
 	SkipKinds []string
 	// DeleteData names the data that is worth a costly search.
