@@ -183,6 +183,8 @@ func (d *decision) stackObjection(n *resource.Node) objection {
 		name = cmp.Or(name, id)
 	}
 	switch {
+	case d.isDrainedMember(n.Owner, n): // It only inherits the stack's tags from its group.
+		return objection{}
 	case stack != nil && (!d.isTaken(stack) || !d.madeByEksctl(stack)):
 		return objection{InStack, stack.Name}
 	case stack != nil || name == "" || d.isTaken(n.Owner):

@@ -58,7 +58,7 @@ func (d *decision) keepFor(n, cause *resource.Node, reason Reason, queue []*reso
 // keepNeeds keeps what a node that stays depends on, and its family.
 func (d *decision) keepNeeds(n *resource.Node, queue []*resource.Node) []*resource.Node {
 	for _, e := range n.Out {
-		if e.Relation != resource.Needs || !d.isOwnTarget(n, e.Node) {
+		if (e.Relation != resource.Needs || !d.isOwnTarget(n, e.Node)) && !d.isDrainedMember(n, e.Node) {
 			queue = d.keepFor(e.Node, n, InUse, queue)
 		}
 	}
@@ -67,6 +67,9 @@ func (d *decision) keepNeeds(n *resource.Node, queue []*resource.Node) []*resour
 	for _, child := range n.Children {
 		// Keeping a file system's data does not take a way in from a VPC that is going.
 		kept := d.fate(n).kept
+		if d.isDrainedMember(n, child) {
+			continue
+		}
 		if !child.Is(resource.Mount) || kept == nil || kept.Reason != HoldsData || child.Network == nil || !d.fate(child.Network).owned {
 			queue = d.keepFor(child, n, InUse, queue)
 		}
@@ -77,6 +80,15 @@ func (d *decision) keepNeeds(n *resource.Node, queue []*resource.Node) []*resour
 		}
 	}
 	return queue
+}
+
+// isDrainedMember reports whether a teardown may end a machine and leave its scaling group, which it has
+// suspended, to the tool that made it.
+func (d *decision) isDrainedMember(group, member *resource.Node) bool {
+	if d.Policy.Only == nil || group == nil || !group.Is(resource.ScalingGroup) || !member.Is(resource.Machine) {
+		return false
+	}
+	return len(d.owners(group)) > 0 && d.tagObjection(group).reason == "" && d.keepTagObjection(group).reason == ""
 }
 
 // isOwnTarget reports whether n is a node or pod of the swept cluster itself, behind a balancer that a
