@@ -15,8 +15,9 @@ import (
 
 // Restored is a volume that was made again.
 type Restored struct {
-	Volume *resource.Resource
-	From   *backup.Backup
+	Account string
+	Volume  *resource.Resource
+	From    *backup.Backup
 }
 
 // Restore brings a swept volume back, given its ID or that of its snapshot.
@@ -40,7 +41,7 @@ func (s *Sweeper) Restore(ctx context.Context, regions []string, rules policy.Ru
 		if err != nil {
 			return nil, err
 		}
-		return &Restored{volume, from}, recordErr
+		return &Restored{account, volume, from}, recordErr
 	}
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
