@@ -44,7 +44,8 @@ func (d *decision) spreadKeeping() {
 
 // keepFor keeps n because of cause, and queues it if that is news.
 func (d *decision) keepFor(n, cause *resource.Node, reason Reason, queue []*resource.Node) []*resource.Node {
-	if !d.goes(n) || n.Whole().State == resource.Going {
+	// What is leaving cannot be kept, but a part is never deleted without its whole.
+	if !d.goes(n) || n.Whole().State == resource.Going && (!n.Follows() || d.goes(n.Owner)) {
 		return queue
 	}
 	if n.Abandoned() && n.State != resource.Detached {
@@ -64,6 +65,7 @@ func (d *decision) keepNeeds(n *resource.Node, queue []*resource.Node) []*resour
 	}
 	queue = d.keepFor(n.Owner, n, InUse, queue)
 	queue = d.keepFor(n.InStack, n, InUse, queue)
+	queue = d.keepFor(d.wouldTakeAlong(n), n, InUse, queue)
 	for _, child := range n.Children {
 		// Keeping a file system's data does not take a way in from a VPC that is going.
 		kept := d.fate(n).kept
@@ -89,6 +91,24 @@ func (d *decision) isDrainedMember(group, member *resource.Node) bool {
 		return false
 	}
 	return len(d.owners(group)) > 0 && d.tagObjection(group).reason == "" && d.keepTagObjection(group).reason == ""
+}
+
+// wouldTakeAlong returns the control plane whose deletion would end a group, or nil. EKS deletes the group that it
+// made unless an interface is still in it.
+func (d *decision) wouldTakeAlong(group *resource.Node) *resource.Node {
+	if !group.Is(resource.Group) || !group.Tags.Has(cluster.EKSKey) {
+		return nil
+	}
+	var plane *resource.Node
+	for _, e := range group.In {
+		if e.Is(resource.Interface) && !d.isTaken(e.Node) {
+			return nil
+		}
+		if e.Is(resource.ControlPlane) && e.Name == group.Tags.Get(cluster.EKSKey) {
+			plane = e.Node
+		}
+	}
+	return plane
 }
 
 // isOwnTarget reports whether n is a node or pod of the swept cluster itself, behind a balancer that a
