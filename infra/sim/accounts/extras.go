@@ -42,6 +42,15 @@ var extras = map[string]func(*builder, *Cluster){
 		b.note(b.region.Add(sim.Resource{Kind: sim.Interface, Description: "ELB vanished", Requester: "amazon-elb", State: "available", Subnets: b.subnet(c)}), leakedService, c)
 	},
 
+	// What is on its way out as the sweep begins.
+	"machine that is shutting down": func(b *builder, c *Cluster) {
+		b.leaving = append(b.leaving, b.region.Instance(b.subnet(c)[0], c.Tags, c.NodeSecurityGroup))
+	},
+	"balancer that was just deleted": func(b *builder, c *Cluster) {
+		balancer := sim.Resource{Kind: sim.ClassicBalancer, Name: "just-deleted-" + c.Name, Public: true, Subnets: c.Network.Public, Groups: []string{c.NodeSecurityGroup}}
+		b.leaving = append(b.leaving, b.region.Add(balancer))
+	},
+
 	// What is never adopted.
 	"unclaimed volume and target group": func(b *builder, c *Cluster) {
 		volume := b.region.Volume(10, sim.Tags{"Name": c.Name, "ebs.csi.aws.com/cluster": "true"})

@@ -159,12 +159,14 @@ func (b *builder) network(c *Cluster, name string) (network sim.Network) {
 	switch placement := pick(b, "network of "+name, "own", "own", "user's", "own subnets", "another cluster's"); {
 	case placement == "another cluster's" && len(b.Clusters) > 0:
 		return b.Clusters[pick(b, "host", 0, len(b.Clusters)-1)].Network
-	case placement == "own" && (c.Installer.signsNetworks() || c.Installer == Gardener):
+	case placement == "own" && c.Installer.signsNetworks():
 		b.claim(c, func() {
 			network = b.region.Network(tags)
 			b.useDHCPOptions(network.VPC, b.region.Add(sim.Resource{Kind: sim.DHCPOptions, Tags: tags}))
 		})
 		return network
+	case placement == "own" && c.Installer == Gardener: // Rule 2 does not take its word for a network.
+		return b.region.Network(tags)
 	case placement == "own": // Written by hand, as tutorials say, the tag proves nothing.
 		return b.region.Network(sim.Owned(name))
 	case placement == "own subnets" && c.Installer.signsNetworks():

@@ -1,6 +1,7 @@
 package accounts
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/clustersweep/clustersweep/infra/sim"
@@ -87,11 +88,16 @@ func (k reading) keep(id string, why reason) {
 
 // needs lists what stays because r does. Some of the IDs are empty, or name what is gone.
 func (k reading) needs(r sim.Resource) []string {
-	needs := slices.Concat(r.Groups, r.TargetGroups, r.Addresses, []string{r.Template, r.DHCPOptions, r.Owner, wholeOf(r)})
+	needs := slices.Concat(r.Groups, r.TargetGroups, r.Addresses, []string{r.Template, r.DHCPOptions, wholeOf(r)})
 	sure := func(is bool, ids ...string) {
 		if is || k.cautious {
 			needs = append(needs, ids...)
 		}
+	}
+	// EKS deletes its group with the cluster, unless an interface is still in it.
+	sure(r.Kind != sim.SecurityGroup || !slices.ContainsFunc(k.users[r.ID], k.isInterfaceThatMayStay), r.Owner)
+	if r.Kind == sim.EKSCluster && k.sweeps(r.ID) { // It lives on, and needs all that it has.
+		sure(true, k.world.Claimed(k.world.facts[r.ID].clusters[0])...)
 	}
 	sure(r.Kind != sim.TargetGroup, r.VPC)
 	sure(r.Kind == sim.RouteTable, r.Targets...)
@@ -129,6 +135,11 @@ func (k reading) needs(r sim.Resource) []string {
 	return needs
 }
 
+func (k reading) isInterfaceThatMayStay(r sim.Resource) bool {
+	whole := k.byID[cmp.Or(wholeOf(r), r.ID)]
+	return r.Kind == sim.Interface && !k.doomed(r) && (k.ownReason(whole) != "" || k.world.facts[whole.ID].role == claimed && whole.Kind == sim.Instance)
+}
+
 // isForeign tells whether a target exists and is no cluster's.
 func (k reading) isForeign(target sim.Resource) bool {
 	return target.ID != "" && k.world.facts[target.ID].role == stranger
@@ -142,7 +153,7 @@ func (k reading) isTenant(r sim.Resource) bool {
 	case sim.NATGateway:
 		return f.role == stranger || hasKeepTag(r)
 	default:
-		return f.role == occupant || f.role == idle && k.sweep.Orphans || f.role == claimed && f.clusters[0].Life != Dead
+		return f.role == occupant || f.role == idle && k.sweep.Orphans || f.role == claimed && f.clusters[0].Life != Dead && !k.swept[f.clusters[0]]
 	}
 }
 

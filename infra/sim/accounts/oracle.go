@@ -13,8 +13,9 @@ import (
 
 // Sweep is a run in Region with --yes and otherwise the defaults: of named clusters, or with --orphans --grace 0s.
 type Sweep struct {
-	Names   []string
-	Orphans bool
+	Names     []string
+	AllowLive bool
+	Orphans   bool
 }
 
 // Fate is what a sweep must do with a resource.
@@ -51,8 +52,8 @@ func (w *World) Expect(sweep Sweep) *Expectation {
 	}
 	for _, c := range w.Clusters {
 		named := slices.Contains(sweep.Names, c.Name)
-		e.swept[c] = c.Life == Dead && (named || sweep.Orphans)
-		e.Refused = e.Refused || named && c.Life != Dead
+		e.swept[c] = c.Life == Dead && sweep.Orphans || named && (c.Life == Dead || sweep.AllowLive)
+		e.Refused = e.Refused || named && !e.swept[c]
 	}
 	for _, r := range e.before {
 		e.byID[r.ID], e.going[r.ID] = r, w.Account.Deleting(r.ID)

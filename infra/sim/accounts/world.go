@@ -3,6 +3,7 @@
 package accounts
 
 import (
+	"slices"
 	"time"
 
 	"pgregory.net/rapid"
@@ -68,6 +69,7 @@ type builder struct {
 	*World
 	t            *rapid.T
 	userNetworks []sim.Network
+	leaving      []string // deleted once all else is built
 }
 
 // Draw builds a random account. Under testing/synctest, call it inside the bubble. It draws the options' seed.
@@ -88,6 +90,11 @@ func Draw(t *rapid.T, options sim.Options) *World {
 	if b.oneIn(4, "namesake") {
 		other, name := account.Region(OtherRegion), b.Clusters[0].Name
 		other.Kops(name, other.Network(sim.KopsTags(name)), pick(b, "its stage", sim.Remains, sim.Running))
+	}
+	for _, id := range b.leaving {
+		if err := account.Delete(id); err != nil {
+			t.Fatal(err)
+		}
 	}
 	return b.World
 }
@@ -144,4 +151,16 @@ func wholeOf(r sim.Resource) string {
 		return r.AttachedTo
 	}
 	return ""
+}
+
+// Claimed returns the IDs of all that was built with the cluster's owning tags, whether or not it still exists.
+func (w *World) Claimed(c *Cluster) []string {
+	var ids []string
+	for id, f := range w.facts {
+		if f.role == claimed && slices.Contains(f.clusters, c) {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	return ids
 }
