@@ -18,7 +18,7 @@ var stack = aws.Declare(aws.Kind{
 	Kind:        resource.Kind{Name: "stack", Label: "CloudFormation stack", Class: resource.Stack, Slow: true},
 	Attribution: "eksctl's tags, if every member may go. The members of any other stack stay",
 	WaitsFor:    "All that holds its members, and the cluster's stacks that import from it",
-	Reads:       []string{"cloudformation:DescribeStacks", "cloudformation:ListStackResources"},
+	Reads:       []string{"cloudformation:DescribeStacks", "cloudformation:ListStacks", "cloudformation:ListStackResources"},
 	Deletes:     []string{"cloudformation:DeleteStack"},
 	ARNTypes:    []string{"cloudformation:stack"},
 	Depth:       resource.Witness, Keeps: untaggedByStacks, DetailsKeep: untaggedByStacks | resource.Stack,
@@ -52,6 +52,14 @@ var stack = aws.Declare(aws.Kind{
 	},
 	Gone: stackGone,
 })
+
+// StackActions are what CloudFormation needs, beyond the kinds' own actions, to delete the members of eksctl's
+// stacks, which it does with the caller's permissions. Each member's resource schema lists them.
+var StackActions = []string{
+	"ec2:DeleteRoute", "ec2:DisassociateRouteTable", "ec2:DisassociateAddress", "ec2:DisassociateVpcCidrBlock", "ec2:DisassociateSubnetCidrBlock",
+	"autoscaling:UpdateAutoScalingGroup", "autoscaling:DescribeScalingActivities", "autoscaling:DescribeLifecycleHooks", "autoscaling:DeleteLifecycleHook",
+	"eks:DescribeAccessEntry", "eks:DeleteAccessEntry", "iam:GetRolePolicy", "sqs:SetQueueAttributes", "events:DescribeRule",
+}
 
 // untaggedByStacks are the classes on whose members CloudFormation does not always write its own tags.
 const untaggedByStacks = resource.Identity | resource.Messaging | resource.Template | resource.Zone | resource.Record | resource.Data

@@ -13,7 +13,7 @@ var addOn = declareEKS(describeAddOn, aws.Kind{
 	Kind:        resource.Kind{Name: "add-on", Label: "EKS add-on", Class: resource.ClusterPart},
 	Attribution: "Part of an EKS cluster that is being deleted",
 	Reads:       []string{"eks:ListAddons", "eks:DescribeAddon"},
-	Deletes:     []string{"eks:DeleteAddon"},
+	Deletes:     []string{"eks:DeleteAddon", "eks:DeletePodIdentityAssociation"},
 	StackTypes:  []string{"AWS::EKS::Addon"}, ARNTypes: []string{"eks:addon"},
 	Delete: func(ctx context.Context, c client, r one) error {
 		// Its pods are left to go with the cluster, since nodes cannot drain without the CNI and DNS.
