@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"github.com/clustersweep/clustersweep/sweep/resource"
 )
 
 // bucket is a token bucket: its size, and how many tokens it gains in a second.
@@ -67,11 +69,16 @@ func isRead(operation string) bool {
 // limits keeps calls inside AWS's token buckets, which live clusters' controllers draw on too.
 type limits struct {
 	share    float64
+	others   int // processes that share the account's global buckets
 	mu       sync.Mutex
 	limiters map[limitKey]*rate.Limiter
 }
 
 type limitKey struct{ region, service, name string }
+
+// Beside splits the share of the account's global limits, such as IAM's, with that many processes that
+// sweep its other regions. It is to be called before any other method.
+func (c *Cloud) Beside(others int) { c.limits.others = others }
 
 // wait returns when the call may be sent.
 func (l *limits) wait(ctx context.Context, region, serviceID, operation string) error {
@@ -99,8 +106,12 @@ func (l *limits) take(ctx context.Context, key limitKey, b bucket) error {
 	l.mu.Lock()
 	limiter := l.limiters[key]
 	if limiter == nil {
+		share := l.share
+		if key.region == resource.Global {
+			share /= float64(1 + l.others)
+		}
 		// Calls reach AWS less evenly than they leave, so a little of the burst is left over.
-		limiter = rate.NewLimiter(rate.Limit(b.refill*l.share), max(1, int(float64(b.burst)*l.share*0.96)))
+		limiter = rate.NewLimiter(rate.Limit(b.refill*share), max(1, int(float64(b.burst)*share*0.96)))
 		l.limiters[key] = limiter
 	}
 	l.mu.Unlock()
