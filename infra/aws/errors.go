@@ -74,7 +74,7 @@ func Explain(err error) error {
 	for inner, ok := call, true; ok; inner, ok = errors.AsType[*smithy.OperationError](call.Err) {
 		call = inner
 	}
-	failure := &resource.CallError{Call: Action(call.ServiceID, call.OperationName), Err: err}
+	failure := &resource.CallError{Call: Action(call.ServiceID, call.OperationName), Denied: HasCode(err, deniedCodes...), Err: err}
 	switch {
 	case HasCode(err, deniedCodes...) && call.OperationName == "AssumeRole":
 		failure.Cause = "access is denied; check the role's ARN and its trust policy"

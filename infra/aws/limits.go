@@ -2,6 +2,7 @@ package aws
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -63,7 +64,7 @@ func Action(serviceID, operation string) string {
 }
 
 func isRead(operation string) bool {
-	return strings.HasPrefix(operation, "Describe") || strings.HasPrefix(operation, "List") || strings.HasPrefix(operation, "Get")
+	return slices.ContainsFunc([]string{"Describe", "List", "Get", "Simulate"}, func(verb string) bool { return strings.HasPrefix(operation, verb) })
 }
 
 // limits keeps calls inside AWS's token buckets, which live clusters' controllers draw on too.

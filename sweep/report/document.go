@@ -43,6 +43,7 @@ type Document struct {
 
 	Explanations []Explanation `json:"explanations,omitempty"`
 	Restored     *Restored     `json:"restored,omitempty"`
+	Checkup      *Checkup      `json:"checkup,omitempty"`
 
 	// Cost is that of what a sweep deleted, or of the leftovers that a scan found.
 	Cost       *Cost  `json:"cost,omitempty"`

@@ -34,6 +34,9 @@ func (d *Document) Text(to io.Writer, options TextOptions) error {
 	} else {
 		d.sweepText(p)
 	}
+	if d.Checkup != nil {
+		d.Checkup.text(p)
+	}
 	for _, e := range d.Explanations {
 		e.text(p)
 	}

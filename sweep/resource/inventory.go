@@ -65,9 +65,10 @@ type Call struct {
 
 // CallError is a failed call, in plain words. Calls that fail alike have the same Cause.
 type CallError struct {
-	Call  string // as IAM names it: "eks:ListClusters"
-	Cause string // with the remedy, where there is one
-	Err   error
+	Call   string // as IAM names it: "eks:ListClusters"
+	Cause  string // with the remedy, where there is one
+	Denied bool   // for want of a permission
+	Err    error
 }
 
 func (e *CallError) Error() string { return e.Call + ": " + e.Cause }
