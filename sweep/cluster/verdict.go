@@ -87,8 +87,14 @@ func Take(inv *resource.Inventory, topology *resource.Topology) *Census {
 			if !ok {
 				c.Keys = append(c.Keys, key)
 			}
-			if sign := signOf(n, claim); sign > known.Sign {
-				known = Verdict{Sign: sign, Witness: n.Resource}
+			witnesses := []*resource.Node{n}
+			if n.Is(resource.Launcher) { // The tags of a Spot request or fleet do not pass to its machines.
+				witnesses = append(witnesses, n.Children...)
+			}
+			for _, witness := range witnesses {
+				if sign := signOf(witness, claim); sign > known.Sign {
+					known = Verdict{Sign: sign, Witness: witness.Resource}
+				}
 			}
 			c.signs[key] = known
 		}

@@ -21,7 +21,7 @@ type objection struct {
 func (d *decision) object() {
 	checks := []func(*resource.Node) objection{
 		d.keepTagObjection, d.tagObjection, d.networkObjection, d.kindObjection, d.recordObjection,
-		d.globalObjection, d.readObjection, d.stackObjection, d.useObjection,
+		d.globalObjection, d.lateUseObjection, d.readObjection, d.stackObjection, d.useObjection,
 	}
 	partChecks := []func(*resource.Node) objection{d.keepTagObjection, d.partObjection}
 	for _, n := range d.taken {
@@ -138,7 +138,7 @@ func (d *decision) globalObjection(n *resource.Node) objection {
 	if !n.Kind.Global {
 		return objection{}
 	}
-	marked, isMarked := d.markOf(n)
+	_, isMarked := d.markOf(n)
 	for _, name := range d.fate(n).subject.Clusters {
 		if key := (cluster.Key{Region: resource.Global, Name: name}); !d.Policy.CountsDead(d.census, key, d.Regions) {
 			verdict := d.census.Verdict(key)
@@ -151,12 +151,17 @@ func (d *decision) globalObjection(n *resource.Node) objection {
 			return objection{NoLeftovers, name}
 		}
 	}
-	if d.Policy.Orphans && isMarked && n.LastUsed.After(marked) {
-		return objection{UsedSinceMarked, stamp(n.LastUsed)}
-	}
 	if !d.inv.Witnessed {
 		d.WantsWitnesses, d.Suspects = true, append(d.Suspects, n)
 		return objection{Unread, "the other regions could not be listed"}
+	}
+	return objection{}
+}
+
+// lateUseObjection keeps a role or log group that has been used since it was marked, perhaps from another account.
+func (d *decision) lateUseObjection(n *resource.Node) objection {
+	if marked, ok := d.markOf(n); d.Policy.Orphans && ok && n.LastUsed.After(marked) {
+		return objection{UsedSinceMarked, stamp(n.LastUsed)}
 	}
 	return objection{}
 }
@@ -176,6 +181,16 @@ func (d *decision) readObjection(n *resource.Node) objection {
 func (d *decision) stackObjection(n *resource.Node) objection {
 	if n.Is(resource.Stack) && !d.madeByEksctl(n) {
 		return objection{InStack, n.Name}
+	}
+	for _, kind := range n.MemberKinds { // Deleting the stack would delete such a member unseen.
+		if slices.Contains(d.Policy.SkipKinds, kind.Name) {
+			return objection{Skipped, kind.Name}
+		}
+		for _, gap := range d.inv.Gaps {
+			if gap.Hides&kind.Class != 0 && (gap.Region == n.Region || kind.Global) {
+				return objection{Unread, gap.Err.Error()}
+			}
+		}
 	}
 	stack, name := n.InStack, n.Tags.Get("aws:cloudformation:stack-name")
 	if id := n.Tags.Get("aws:cloudformation:stack-id"); stack == nil {

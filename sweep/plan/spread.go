@@ -59,7 +59,7 @@ func (d *decision) keepFor(n, cause *resource.Node, reason Reason, queue []*reso
 // keepNeeds keeps what a node that stays depends on, and its family.
 func (d *decision) keepNeeds(n *resource.Node, queue []*resource.Node) []*resource.Node {
 	for _, e := range n.Out {
-		if (e.Relation != resource.Needs || !d.isOwnTarget(n, e.Node)) && !d.isDrainedMember(n, e.Node) {
+		if (e.Relation != resource.Needs || !d.isOwnTarget(n, e.Node) && !d.isSilentIssuer(n)) && !d.isDrainedMember(n, e.Node) {
 			queue = d.keepFor(e.Node, n, InUse, queue)
 		}
 	}
@@ -109,6 +109,14 @@ func (d *decision) wouldTakeAlong(group *resource.Node) *resource.Node {
 		}
 	}
 	return plane
+}
+
+// isSilentIssuer reports whether n is a swept cluster's provider that stays only because a role trusts it.
+// Nothing can sign in through it, so it is no reason to keep the cluster's own roles.
+func (d *decision) isSilentIssuer(n *resource.Node) bool {
+	kept := d.fate(n).kept
+	return n.Issuer && kept != nil && kept.Reason == InUse &&
+		!slices.ContainsFunc(n.In, func(e resource.Edge) bool { return e.Is(resource.ControlPlane) && !d.goes(e.Node) })
 }
 
 // isOwnTarget reports whether n is a node or pod of the swept cluster itself, behind a balancer that a

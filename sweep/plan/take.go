@@ -147,6 +147,11 @@ func (d *decision) adoption(n *resource.Node) (Subject, bool) {
 	case n.NamedFor != "" && d.sweeps(n, n.NamedFor):
 		return Subject{Basis: Derived, Clusters: []string{n.NamedFor}}, true
 	}
+	for _, e := range n.In {
+		if slices.Contains(e.Namesakes, n.ID) && d.isTaken(e.Node) && d.fate(e.Node).subject.Basis != Leaving {
+			return Subject{Basis: Derived, Clusters: d.fate(e.Node).subject.Clusters}, true
+		}
+	}
 	if n.Is(resource.Template) && !n.Kind.Taggable { // Whose it is shows only in what uses it.
 		for _, e := range n.In {
 			if names := d.owners(e.Node); names != nil {

@@ -113,7 +113,11 @@ type Resource struct {
 	Parent  ID
 	Bond    Bond
 	Members []ID // of a scaling group or a stack, which list what their members do not
-	Links   []Link
+	// MemberKinds are those of a stack's members, which can be judged only if their kinds were listed.
+	MemberKinds []*Kind
+	// Namesakes are what it holds and AWS named after it alone: an issuer's provider, a node group's profile.
+	Namesakes []ID
+	Links     []Link
 	// Leads are where its details lie: the template versions that it pins, the groups whose rules name it.
 	Leads    []Lead
 	Targets  []Target
@@ -129,6 +133,7 @@ type Resource struct {
 	Public    bool   // has a public address, so the internet gateway cannot be detached
 	VPCWide   bool   // serves everything in its VPC, with no route or link to show it
 	Managed   bool   // a service or another account controls it
+	Issuer    bool   // an identity provider, through which nothing signs in once its cluster has gone
 	Inspected bool   // its costly details have been read
 	Unread    bool   // its tags or details could not be read
 }

@@ -1,7 +1,6 @@
 package kinds
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -23,23 +22,7 @@ var scalingGroup = aws.Declare(aws.Kind{
 	StackTypes:  []string{"AWS::AutoScaling::AutoScalingGroup"}, ARNTypes: []string{"autoscaling:autoScalingGroup"},
 	List:  func(ctx context.Context, c client) (many, error) { return listScalingGroups(ctx, c) },
 	Depth: resource.Pulse, Keeps: resource.Everything,
-	// A group that pins an old version of its template launches with what that version names.
-	AlsoInspect: func(s *resource.Suspects) func(one) bool {
-		return func(r one) bool { return len(r.Leads) > 0 && s.Include(launchedWith) }
-	},
-	Inspect: aws.OneByOne(nil, func(ctx context.Context, c client, r one) error {
-		for _, pinned := range r.Leads {
-			versions, err := templateVersions(ctx, c, &pinned.ID, pinned.Version)
-			if err := aws.Ignore(err, templateGone...); err != nil {
-				return err
-			}
-			for _, version := range versions {
-				useTemplateData(c, r, version.LaunchTemplateData)
-			}
-		}
-		return nil
-	}),
-	DetailsKeep: launchedWith,
+	AlsoInspect: pinsTemplate, Inspect: readPinnedTemplates, DetailsKeep: launchedWith,
 	Poll: func(ctx context.Context, c client, rs many) (there many, _ error) {
 		for chunk := range slices.Chunk(rs, 50) {
 			found, err := listScalingGroups(ctx, c, aws.Map(chunk, func(r one) string { return r.Name })...)
@@ -111,13 +94,8 @@ func useScalingTemplates(c client, r one, g types.AutoScalingGroup) {
 		}
 	}
 	for _, t := range templates {
-		if t == nil {
-			continue
-		}
-		r.Link(resource.Uses, cmp.Or(id(t.LaunchTemplateId), c.Named("launch-template", t.LaunchTemplateName)))
-		pinned := resource.Lead{ID: sdk.ToString(t.LaunchTemplateId), Version: sdk.ToString(t.Version)}
-		if pinned.ID != "" && pinned.Version != "" && pinned.Version[0] != '$' && !slices.Contains(r.Leads, pinned) {
-			r.Leads = append(r.Leads, pinned)
+		if t != nil {
+			useTemplate(c, r, t.LaunchTemplateId, t.LaunchTemplateName, t.Version)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package kinds
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	sdk "github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -90,3 +91,30 @@ func useTemplateData(c client, r one, data *types.ResponseLaunchTemplateData) {
 		r.Link(resource.Uses, id(data.Placement.GroupId), c.Named("placement-group", data.Placement.GroupName))
 	}
 }
+
+// useTemplate links whatever launches machines to its template, and notes a version that it pins.
+func useTemplate(c client, r one, templateID, name, version *string) {
+	r.Link(resource.Uses, cmp.Or(id(templateID), c.Named("launch-template", name)))
+	pinned := resource.Lead{ID: sdk.ToString(templateID), Version: sdk.ToString(version)}
+	if pinned.ID != "" && pinned.Version != "" && pinned.Version[0] != '$' && !slices.Contains(r.Leads, pinned) {
+		r.Leads = append(r.Leads, pinned)
+	}
+}
+
+func pinsTemplate(s *resource.Suspects) func(one) bool {
+	return func(r one) bool { return len(r.Leads) > 0 && s.Include(launchedWith) }
+}
+
+// readPinnedTemplates links what pins an old version of a template to what that version names.
+var readPinnedTemplates = aws.OneByOne(nil, func(ctx context.Context, c client, r one) error {
+	for _, pinned := range r.Leads {
+		versions, err := templateVersions(ctx, c, &pinned.ID, pinned.Version)
+		if err := aws.Ignore(err, templateGone...); err != nil {
+			return err
+		}
+		for _, version := range versions {
+			useTemplateData(c, r, version.LaunchTemplateData)
+		}
+	}
+	return nil
+})

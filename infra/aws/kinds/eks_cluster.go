@@ -85,7 +85,8 @@ func describeCluster(ctx context.Context, c client, r one) error {
 		r.Link(resource.Holds, id(plane.ComputeConfig.NodeRoleArn))
 	}
 	if plane.Identity != nil && plane.Identity.Oidc != nil {
-		r.Link(resource.Holds, providerOf(sdk.ToString(plane.Identity.Oidc.Issuer)))
+		r.Namesakes = []resource.ID{providerOf(sdk.ToString(plane.Identity.Oidc.Issuer))}
+		r.Link(resource.Holds, r.Namesakes...)
 	}
 	if sdk.ToBool(plane.DeletionProtection) {
 		r.Lock = "deletion protection"

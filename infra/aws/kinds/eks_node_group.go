@@ -2,6 +2,7 @@ package kinds
 
 import (
 	"context"
+	"path"
 
 	sdk "github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/eks"
@@ -39,6 +40,9 @@ func describeNodeGroup(ctx context.Context, c client, r one) error {
 	group := out.Nodegroup
 	describedByEKS(r, group.NodegroupArn, group.CreatedAt, group.Tags, group.Status)
 	r.Link(resource.Holds, append(ids(group.Subnets), id(group.NodeRole))...)
+	// EKS puts the role in a profile of its own making, named for the last part of the group's ARN.
+	r.Namesakes = []resource.ID{profileNamed(new("eks-" + path.Base(r.Handle)))}
+	r.Link(resource.Holds, r.Namesakes...)
 	if group.LaunchTemplate != nil {
 		r.Link(resource.Holds, id(group.LaunchTemplate.Id))
 	}
