@@ -16,30 +16,34 @@ import (
 
 var stack = aws.Declare(aws.Kind{
 	Kind:        resource.Kind{Name: "stack", Label: "CloudFormation stack", Class: resource.Stack, Slow: true},
-	Attribution: "eksctl's tags, if every member may go. The members of any other stack stay",
+	Attribution: "eksctl's tags, if every member may go and none is data or set to be retained. The members of any other stack stay",
 	WaitsFor:    "All that holds its members, and the cluster's stacks that import from it",
-	Reads:       []string{"cloudformation:DescribeStacks", "cloudformation:ListStacks", "cloudformation:ListStackResources"},
-	Deletes:     []string{"cloudformation:DeleteStack"},
-	ARNTypes:    []string{"cloudformation:stack"},
-	Depth:       resource.Witness, Keeps: untaggedByStacks, DetailsKeep: untaggedByStacks | resource.Stack,
+	// Describing all stacks also takes ListStacks.
+	Reads: []string{"cloudformation:DescribeStacks", "cloudformation:ListStacks", "cloudformation:ListStackResources", "cloudformation:GetTemplate"},
+	// CloudFormation deletes the members as the caller. These are what it needs beyond the members' own kinds.
+	Deletes: []string{
+		"cloudformation:DeleteStack", "ec2:DeleteRoute", "ec2:DisassociateRouteTable", "ec2:DisassociateAddress",
+		"ec2:DisassociateSubnetCidrBlock", "ec2:DisassociateVpcCidrBlock", "autoscaling:UpdateAutoScalingGroup",
+		"autoscaling:DescribeScalingActivities", "eks:DeleteAccessEntry", "eks:DeletePodIdentityAssociation", "sqs:SetQueueAttributes",
+	},
+	ARNTypes: []string{"cloudformation:stack"},
+	Depth:    resource.Witness, Keeps: untaggedByStacks, DetailsKeep: untaggedByStacks | resource.Stack,
 	List: func(ctx context.Context, c client) (many, error) {
 		pages := cloudformation.NewDescribeStacksPaginator(c.CloudFormation, &cloudformation.DescribeStacksInput{})
 		return aws.Collect(ctx, pages, func(p *cloudformation.DescribeStacksOutput) []types.Stack { return p.Stacks },
 			func(s types.Stack) one { return stackOf(c, s) })
 	},
-	AlsoInspect: func(s *resource.Suspects) func(one) bool { return always(s.Include(untaggedByStacks)) },
-	Inspect: func(ctx context.Context, c client, stacks many, s *resource.Suspects) (many, error) {
-		return nil, aws.Fill(stacks, stackGone, func(r one) error {
-			if s.Has(r.ID) { // Only a stack that is asked for by name shows its protection.
-				now, err := describeStack(ctx, c, r)
-				if err != nil || now == nil {
-					return err
-				}
-				r.Lock = now.Lock
-			}
-			return readMembers(ctx, c, r)
-		})
+	AlsoInspect: func(s *resource.Suspects) func(one) bool {
+		return always(s.Include(untaggedByStacks | resource.Endpoint | resource.Launcher | resource.ClusterPart))
 	},
+	Inspect: aws.OneByOne(stackGone, func(ctx context.Context, c client, r one) error {
+		if isClaimed(r) {
+			if err := readStackProtection(ctx, c, r); err != nil {
+				return err
+			}
+		}
+		return readMembers(ctx, c, r)
+	}),
 	Poll: pollEach(stackGone, func(ctx context.Context, c client, r one) (one, error) {
 		now, err := describeStack(ctx, c, r)
 		if now != nil && now.State != resource.Going {
@@ -88,7 +92,9 @@ func stackOf(c client, s types.Stack) one {
 	if sdk.ToBool(s.EnableTerminationProtection) {
 		r.Lock = "termination protection"
 	}
-	if name := r.Tags.Get("alpha.eksctl.io/cluster-name"); name != "" { // The others import from the cluster's own stack.
+	// All but the stacks of pods' roles import from the cluster's own.
+	forPods := r.Tags.HasPrefix("alpha.eksctl.io/iamserviceaccount-name", "alpha.eksctl.io/podidentityassociation-name", "alpha.eksctl.io/addon-name")
+	if name := r.Tags.Get("alpha.eksctl.io/cluster-name"); name != "" && !forPods {
 		r.Link(resource.Holds, c.Named("stack", new("eksctl-"+name+"-cluster")))
 	}
 	return r
@@ -100,6 +106,22 @@ func describeStack(ctx context.Context, c client, r one) (one, error) {
 		return nil, err
 	}
 	return stackOf(c, out.Stacks[0]), nil
+}
+
+var retention = regexp.MustCompile(`DeletionPolicy["']?\s*:\s*["']?(Retain|Snapshot)`)
+
+func readStackProtection(ctx context.Context, c client, r one) error {
+	now, err := describeStack(ctx, c, r) // Only a stack that is asked for by name shows its protection.
+	if err != nil || now == nil {
+		return err
+	}
+	r.Lock = now.Lock
+	template, err := c.CloudFormation.GetTemplate(ctx, &cloudformation.GetTemplateInput{StackName: idOf(r)})
+	if err == nil && retention.MatchString(sdk.ToString(template.TemplateBody)) {
+		// Such a member would outlive the stack, and be reported as deleted.
+		r.Contents = "a stack whose template retains a member"
+	}
+	return err
 }
 
 func readMembers(ctx context.Context, c client, r one) error {
@@ -114,12 +136,17 @@ func readMembers(ctx context.Context, c client, r one) error {
 		}
 		i := slices.IndexFunc(c.Kinds(), func(k *aws.Kind) bool { return slices.Contains(k.StackTypes, stackType) })
 		// Deleting the stack would delete the member unexamined, with no snapshot and no question asked.
-		if i < 0 || c.Kinds()[i].Class&(resource.Data|resource.Volume|resource.Zone) != 0 {
+		if i < 0 || c.Kinds()[i].Class&(resource.Data|resource.Volume|resource.Zone|resource.Record) != 0 {
 			r.Contents = "a stack that holds " + sdk.ToString(m.LogicalResourceId) + " (" + stackType + ")"
+		}
+		if stackType == recordSetType {
+			r.Aliases = append(r.Aliases, stackedName(&physical))
+			continue
 		}
 		r.Members = append(r.Members, resource.ID(physical))
 		if i >= 0 {
 			k, region := c.Kinds()[i], c.Region
+			r.MemberKinds = append(r.MemberKinds, &k.Kind)
 			if k.Global {
 				region = resource.Global
 			}

@@ -15,10 +15,11 @@ import (
 var fleet = aws.Declare(aws.Kind{
 	Kind:        resource.Kind{Name: "fleet", Label: "EC2 fleet", Class: resource.Launcher},
 	Attribution: byTag + ". Not an instant fleet, which launches nothing more",
-	Reads:       []string{"ec2:DescribeFleets"},
+	Reads:       []string{"ec2:DescribeFleets", "ec2:DescribeLaunchTemplateVersions"},
 	Deletes:     []string{"ec2:DeleteFleets"},
 	StackTypes:  []string{"AWS::EC2::EC2Fleet"}, ARNTypes: []string{"ec2:fleet"},
-	Keeps: resource.Machine | resource.Template,
+	Depth: resource.Witness, Keeps: resource.Machine | launchedWith,
+	AlsoInspect: pinsTemplate, Inspect: readPinnedTemplates, DetailsKeep: launchedWith,
 	List: func(ctx context.Context, c client) (many, error) {
 		pages := ec2.NewDescribeFleetsPaginator(c.EC2, &ec2.DescribeFleetsInput{MaxResults: fullPage})
 		return aws.Collect(ctx, pages, func(p *ec2.DescribeFleetsOutput) []types.FleetData { return p.Fleets }, func(f types.FleetData) one {
@@ -54,7 +55,7 @@ func launches[State ~string](state State) bool {
 
 func useFleetTemplate(c client, r one, template *types.FleetLaunchTemplateSpecification) {
 	if template != nil {
-		r.Link(resource.Uses, id(template.LaunchTemplateId), c.Named("launch-template", template.LaunchTemplateName))
+		useTemplate(c, r, template.LaunchTemplateId, template.LaunchTemplateName, template.Version)
 	}
 }
 

@@ -19,16 +19,20 @@ var flowLog = aws.Declare(aws.Kind{
 	Reads:       []string{"ec2:DescribeFlowLogs"},
 	Deletes:     []string{"ec2:DeleteFlowLogs"},
 	StackTypes:  []string{"AWS::EC2::FlowLog"}, ARNTypes: []string{"ec2:vpc-flow-log"},
-	Depth: resource.Witness,
+	Depth: resource.Witness, Keeps: resource.Identity | resource.Data,
 	List: func(ctx context.Context, c client) (many, error) {
 		pages := ec2.NewDescribeFlowLogsPaginator(c.EC2, &ec2.DescribeFlowLogsInput{MaxResults: fullPage})
 		return aws.Collect(ctx, pages, func(p *ec2.DescribeFlowLogsOutput) []types.FlowLog { return p.FlowLogs }, func(f types.FlowLog) one {
 			r := inEC2(f.FlowLogId, nil, f.Tags)
 			r.Created, r.Note = sdk.ToTime(f.CreationTime), "of "+sdk.ToString(f.ResourceId)
 			r.Link(resource.Uses, id(f.ResourceId), id(f.DeliverLogsPermissionArn), c.Named("log-group", f.LogGroupName))
-			if destination, err := arn.Parse(sdk.ToString(f.LogDestination)); err == nil && destination.Service == "s3" {
+			switch destination, _ := arn.Parse(sdk.ToString(f.LogDestination)); destination.Service {
+			case "s3":
 				name, _, _ := strings.Cut(destination.Resource, "/")
 				r.Link(resource.Uses, resource.Named("bucket", resource.Global, name))
+			case "logs":
+				name := strings.TrimSuffix(strings.TrimPrefix(destination.Resource, "log-group:"), ":*")
+				r.Link(resource.Uses, c.Named("log-group", &name))
 			}
 			if isClaimed(r) {
 				return r

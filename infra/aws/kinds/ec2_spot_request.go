@@ -17,7 +17,7 @@ var spotRequest = aws.Declare(aws.Kind{
 	Reads:       []string{"ec2:DescribeSpotInstanceRequests"},
 	Deletes:     []string{"ec2:CancelSpotInstanceRequests"},
 	ARNTypes:    []string{"ec2:spot-instances-request"},
-	Keeps:       resource.Machine,
+	Depth:       resource.Witness, Keeps: resource.Machine | launchedWith,
 	List: func(ctx context.Context, c client) (many, error) {
 		pages := ec2.NewDescribeSpotInstanceRequestsPaginator(c.EC2, &ec2.DescribeSpotInstanceRequestsInput{MaxResults: fullPage})
 		return aws.Collect(ctx, pages, func(p *ec2.DescribeSpotInstanceRequestsOutput) []types.SpotInstanceRequest {
@@ -30,8 +30,8 @@ var spotRequest = aws.Declare(aws.Kind{
 				}
 				r := inEC2(s.SpotInstanceRequestId, nil, s.Tags)
 				r.Created, r.Members = sdk.ToTime(s.CreateTime), []resource.ID{id(s.InstanceId)}
-				if launch := s.LaunchSpecification; launch != nil {
-					r.Link(resource.Uses, append(groupIDs(launch.SecurityGroups), id(launch.SubnetId), c.Named("key-pair", launch.KeyName))...)
+				if s.LaunchSpecification != nil {
+					useSpotLaunch(c, r, *s.LaunchSpecification)
 				}
 				return r
 			})
@@ -41,3 +41,19 @@ var spotRequest = aws.Declare(aws.Kind{
 	},
 	Gone: []string{"InvalidSpotInstanceRequestID.NotFound"}, Tagger: ec2Tagger,
 })
+
+// useSpotLaunch links a request or fleet to all that its next machine would be launched with.
+func useSpotLaunch(c client, r one, launch types.LaunchSpecification) {
+	r.Link(resource.Uses, append(groupIDs(launch.SecurityGroups), c.Named("key-pair", launch.KeyName))...)
+	useSubnets(r, launch.SubnetId)
+	for _, eni := range launch.NetworkInterfaces {
+		r.Link(resource.Uses, append(ids(eni.Groups), id(eni.NetworkInterfaceId))...)
+		useSubnets(r, eni.SubnetId)
+	}
+	if profile := launch.IamInstanceProfile; profile != nil {
+		r.Link(resource.Uses, id(profile.Arn), profileNamed(profile.Name))
+	}
+	if launch.Placement != nil {
+		r.Link(resource.Uses, c.Named("placement-group", launch.Placement.GroupName))
+	}
+}

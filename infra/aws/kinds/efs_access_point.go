@@ -17,21 +17,21 @@ var accessPoint = aws.Declare(aws.Kind{
 	Reads:       []string{"elasticfilesystem:DescribeAccessPoints"},
 	Deletes:     []string{"elasticfilesystem:DeleteAccessPoint"},
 	StackTypes:  []string{"AWS::EFS::AccessPoint"}, ARNTypes: []string{"elasticfilesystem:access-point"},
-	Keeps: resource.Data, // An unseen one could be another cluster's.
-	List: func(ctx context.Context, c client) (many, error) {
-		pages := efs.NewDescribeAccessPointsPaginator(c.EFS, &efs.DescribeAccessPointsInput{})
-		return aws.Collect(ctx, pages, func(p *efs.DescribeAccessPointsOutput) []types.AccessPointDescription { return p.AccessPoints },
-			func(a types.AccessPointDescription) one {
-				r := &resource.Resource{ID: id(a.AccessPointId), Tags: fromEFS(a.Tags), Note: "of " + sdk.ToString(a.FileSystemId)}
-				r.Link(resource.Holds, id(a.FileSystemId))
-				if !isClaimed(r) {
-					r.Parent, r.Bond = id(a.FileSystemId), resource.Member
-				}
-				return r
-			})
-	},
 	Delete: func(ctx context.Context, c client, r one) error {
 		return errorOf(c.EFS.DeleteAccessPoint(ctx, &efs.DeleteAccessPointInput{AccessPointId: idOf(r)}))
 	},
 	Gone: efsGone, Tagger: efsTagger,
 })
+
+func listAccessPoints(ctx context.Context, c client) (many, error) {
+	pages := efs.NewDescribeAccessPointsPaginator(c.EFS, &efs.DescribeAccessPointsInput{})
+	return aws.Collect(ctx, pages, func(p *efs.DescribeAccessPointsOutput) []types.AccessPointDescription { return p.AccessPoints },
+		func(a types.AccessPointDescription) one {
+			r := &resource.Resource{ID: id(a.AccessPointId), Kind: &accessPoint.Kind, Tags: fromEFS(a.Tags), Note: "of " + sdk.ToString(a.FileSystemId)}
+			r.Link(resource.Holds, id(a.FileSystemId))
+			if !isClaimed(r) {
+				r.Parent, r.Bond = id(a.FileSystemId), resource.Member
+			}
+			return r
+		})
+}

@@ -1,11 +1,12 @@
 package kinds
 
 import (
+	"cmp"
 	"context"
+	"path"
 	"slices"
 
 	sdk "github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/eventbridge"
 	"github.com/aws/aws-sdk-go-v2/service/eventbridge/types"
 
@@ -15,8 +16,8 @@ import (
 
 var eventRule = aws.Declare(aws.Kind{
 	Kind:        resource.Kind{Name: "event-rule", Label: "EventBridge rule", Class: resource.Messaging},
-	Attribution: byTag + ", on the default bus",
-	Reads:       []string{"events:ListRules", "events:ListTagsForResource", "events:ListTargetsByRule"},
+	Attribution: byTag + ". Not one that a service manages",
+	Reads:       []string{"events:ListEventBuses", "events:ListRules", "events:ListTagsForResource", "events:ListTargetsByRule"},
 	Deletes:     []string{"events:RemoveTargets", "events:DeleteRule"},
 	StackTypes:  []string{"AWS::Events::Rule"}, ARNTypes: []string{"events:rule"},
 	List: listEventRules, Keeps: resource.Messaging, DetailsKeep: resource.Messaging,
@@ -24,8 +25,9 @@ var eventRule = aws.Declare(aws.Kind{
 	Inspect: aws.OneByOne(eventsGone, func(ctx context.Context, c client, r one) error {
 		targets, err := ruleTargets(ctx, c, r)
 		for _, target := range targets {
-			if parsed, err := arn.Parse(sdk.ToString(target.Arn)); err == nil && parsed.Service == "sqs" {
-				r.Link(resource.Uses, resource.Named("queue", parsed.Region, parsed.Resource))
+			r.Link(resource.Uses, queueAt(target.Arn))
+			if target.DeadLetterConfig != nil {
+				r.Link(resource.Uses, queueAt(target.DeadLetterConfig.Arn))
 			}
 		}
 		return err
@@ -38,14 +40,16 @@ var eventRule = aws.Declare(aws.Kind{
 			return err
 		}
 		for chunk := range slices.Chunk(targets, 10) {
-			out, err := c.Events.RemoveTargets(ctx, &eventbridge.RemoveTargetsInput{Rule: &r.Name, Ids: aws.Map(chunk, func(t types.Target) string { return sdk.ToString(t.Id) })})
+			out, err := c.Events.RemoveTargets(ctx, &eventbridge.RemoveTargetsInput{
+				EventBusName: &r.Scope, Rule: &r.Name, Ids: aws.Map(chunk, func(t types.Target) string { return sdk.ToString(t.Id) }),
+			})
 			if err != nil {
 				return err
 			} else if len(out.FailedEntries) > 0 {
 				return aws.Answered(out.FailedEntries[0].ErrorCode, out.FailedEntries[0].ErrorMessage)
 			}
 		}
-		return errorOf(c.Events.DeleteRule(ctx, &eventbridge.DeleteRuleInput{Name: &r.Name}))
+		return errorOf(c.Events.DeleteRule(ctx, &eventbridge.DeleteRuleInput{EventBusName: &r.Scope, Name: &r.Name}))
 	},
 	Gone: eventsGone, Busy: []string{"ConcurrentModificationException", "ValidationException:targets"},
 	Tagger: singly([]string{"events:TagResource", "events:UntagResource"}, func(ctx context.Context, c client, r one, tags resource.Tags) error {
@@ -59,21 +63,47 @@ var eventRule = aws.Declare(aws.Kind{
 
 var eventsGone = []string{"ResourceNotFoundException"}
 
-func listEventRules(ctx context.Context, c client) (found many, _ error) {
-	for input := (&eventbridge.ListRulesInput{Limit: sdk.Int32(100)}); ; { // The SDK has no paginator for this.
+const defaultBus = "default"
+
+func listEventRules(ctx context.Context, c client) (many, error) {
+	buses := many{{Name: defaultBus}}
+	for input := (&eventbridge.ListEventBusesInput{Limit: sdk.Int32(100)}); ; { // The SDK has no paginators for EventBridge.
+		out, err := c.Events.ListEventBuses(ctx, input)
+		if err != nil {
+			return nil, err
+		}
+		for _, bus := range out.EventBuses {
+			if name := sdk.ToString(bus.Name); name != defaultBus {
+				buses = append(buses, &resource.Resource{Name: name})
+			}
+		}
+		if input.NextToken = out.NextToken; sdk.ToString(out.NextToken) == "" {
+			break
+		}
+	}
+	found, err := aws.Each(buses, eventsGone, func(bus one) (many, error) { return listRulesOn(ctx, c, bus.Name) })
+	return found, cmp.Or(err, aws.Fill(found, eventsGone, func(r one) error { return readRuleTags(ctx, c, r) }))
+}
+
+func listRulesOn(ctx context.Context, c client, bus string) (found many, _ error) {
+	for input := (&eventbridge.ListRulesInput{EventBusName: &bus, Limit: sdk.Int32(100)}); ; {
 		out, err := c.Events.ListRules(ctx, input)
 		if err != nil {
 			return found, err
 		}
 		for _, rule := range out.Rules {
-			if sdk.ToString(rule.ManagedBy) == "" {
-				r := named(c, "event-rule", rule.Name)
-				r.Handle, r.Aliases = sdk.ToString(rule.Arn), []resource.ID{id(rule.Arn)}
-				found = append(found, r)
+			if sdk.ToString(rule.ManagedBy) != "" {
+				continue
 			}
+			r := named(c, "event-rule", rule.Name)
+			r.Scope, r.Handle, r.Aliases = bus, sdk.ToString(rule.Arn), []resource.ID{id(rule.Arn)}
+			if bus != defaultBus {
+				r.ID, r.Note = c.Named("event-rule", new(path.Join(bus, r.Name))), "on the bus "+bus
+			}
+			found = append(found, r)
 		}
 		if input.NextToken = out.NextToken; sdk.ToString(out.NextToken) == "" {
-			return found, aws.Fill(found, eventsGone, func(r one) error { return readRuleTags(ctx, c, r) })
+			return found, nil
 		}
 	}
 }
@@ -89,7 +119,7 @@ func readRuleTags(ctx context.Context, c client, r one) error {
 
 // ruleTargets needs no paging, since a rule has five targets at most.
 func ruleTargets(ctx context.Context, c client, r one) ([]types.Target, error) {
-	out, err := c.Events.ListTargetsByRule(ctx, &eventbridge.ListTargetsByRuleInput{Rule: &r.Name, Limit: sdk.Int32(100)})
+	out, err := c.Events.ListTargetsByRule(ctx, &eventbridge.ListTargetsByRuleInput{EventBusName: &r.Scope, Rule: &r.Name, Limit: sdk.Int32(100)})
 	if err != nil {
 		return nil, err
 	}

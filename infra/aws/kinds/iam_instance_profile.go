@@ -14,7 +14,7 @@ import (
 
 var instanceProfile = aws.Declare(aws.Kind{
 	Kind:        resource.Kind{Name: "instance-profile", Label: "instance profile", Class: resource.Identity, Global: true},
-	Attribution: byTag + ". The role in it is judged on its own",
+	Attribution: byTag + ", or EKS made it for a node group that is being deleted. The role in it is judged on its own",
 	WaitsFor:    "The deletion of its machines and templates to be accepted",
 	Reads:       []string{"iam:ListInstanceProfiles", "iam:GetInstanceProfile"},
 	Deletes:     []string{"iam:RemoveRoleFromInstanceProfile", "iam:DeleteInstanceProfile"},

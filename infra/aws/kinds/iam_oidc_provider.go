@@ -14,7 +14,7 @@ import (
 
 var oidcProvider = aws.Declare(aws.Kind{
 	Kind:        resource.Kind{Name: "oidc-provider", Label: "OIDC provider", Class: resource.Identity, Global: true},
-	Attribution: byTag + ". One that a role which stays trusts, stays",
+	Attribution: byTag + ", or the issuer of an EKS cluster that is being deleted. One that a role which stays trusts, stays",
 	WaitsFor:    "Its EKS cluster",
 	Reads:       []string{"iam:ListOpenIDConnectProviders", "iam:GetOpenIDConnectProvider"},
 	Deletes:     []string{"iam:DeleteOpenIDConnectProvider"},
@@ -27,7 +27,9 @@ var oidcProvider = aws.Declare(aws.Kind{
 		}
 		found := aws.Convert(out.OpenIDConnectProviderList, func(p types.OpenIDConnectProviderListEntry) one {
 			_, issuer, _ := strings.Cut(sdk.ToString(p.Arn), ":oidc-provider/")
-			return inIAM(c, "oidc-provider", &issuer, p.Arn, nil, nil)
+			r := inIAM(c, "oidc-provider", &issuer, p.Arn, nil, nil)
+			r.Issuer = true
+			return r
 		})
 		return found, aws.Fill(found, iamGone, func(r one) error { return describeProvider(ctx, c, r) })
 	},

@@ -15,7 +15,7 @@ import (
 
 var managedPolicy = aws.Declare(aws.Kind{
 	Kind:        resource.Kind{Name: "iam-policy", Label: "IAM policy", Class: resource.Identity, Global: true},
-	Attribution: byTag + ". One that is attached to anything that stays, stays",
+	Attribution: byTag + ". One that is attached to anything that stays, stays, and is reported only if a role of the cluster's has it too",
 	WaitsFor:    "The roles that it is attached to",
 	Reads:       []string{"iam:ListPolicies", "iam:GetPolicy", "iam:ListEntitiesForPolicy", "iam:ListPolicyVersions"},
 	Deletes:     []string{"iam:DeletePolicyVersion", "iam:DeletePolicy"},

@@ -18,9 +18,9 @@ import (
 
 var logGroup = aws.Declare(aws.Kind{
 	Kind:        resource.Kind{Name: "log-group", Label: "log group", Class: resource.Data, OptIn: "log-group"},
-	Attribution: byTag + ", or the name that EKS or Container Insights derives from the cluster's",
+	Attribution: byTag + ", or the name that EKS or Container Insights derives from the cluster's. `--orphans` keeps one that was written to after it was marked",
 	WaitsFor:    "Its EKS cluster, which would make it again",
-	Reads:       []string{"logs:DescribeLogGroups", "logs:ListTagsForResource"},
+	Reads:       []string{"logs:DescribeLogGroups", "logs:ListTagsForResource", "logs:DescribeLogStreams"},
 	Deletes:     []string{"logs:DeleteLogGroup"},
 	StackTypes:  []string{"AWS::Logs::LogGroup"}, ARNTypes: []string{"logs:log-group"},
 	// An account can hold thousands, and tags take a call each.
@@ -39,6 +39,16 @@ var logGroup = aws.Declare(aws.Kind{
 		prefixes := many{{Name: "/aws/eks/"}, {Name: "/aws/containerinsights/"}}
 		return aws.Each(prefixes, nil, func(prefix one) (many, error) { return listLogGroups(ctx, c, &prefix.Name) })
 	},
+	// A cluster that this account cannot see may still ship its logs here.
+	Inspect: aws.OneByOne(logsGone, func(ctx context.Context, c client, r one) error {
+		out, err := c.Logs.DescribeLogStreams(ctx, &cloudwatchlogs.DescribeLogStreamsInput{
+			LogGroupName: &r.Name, OrderBy: types.OrderByLastEventTime, Descending: sdk.Bool(true), Limit: sdk.Int32(1),
+		})
+		if err == nil && len(out.LogStreams) > 0 {
+			r.LastUsed = time.UnixMilli(sdk.ToInt64(out.LogStreams[0].LastIngestionTime))
+		}
+		return err
+	}),
 	Identify: func(ctx context.Context, c client, r one) (string, error) {
 		found, err := listLogGroups(ctx, c, &r.Name)
 		return identityOf(slices.DeleteFunc(found, func(now one) bool { return now.ID != r.ID }), r), err

@@ -22,32 +22,51 @@ import (
 var dnsRecord = aws.Declare(aws.Kind{
 	Kind: resource.Kind{Name: "dns-record", Label: "DNS record", Class: resource.Record, Global: true},
 	Attribution: "kops derives its name from the cluster's; or external-dns owns it for the cluster, or points it at the cluster's balancer. " +
-		"One that points elsewhere stays",
-	Reads:   []string{"route53:ListResourceRecordSets"},
-	Deletes: []string{"route53:ChangeResourceRecordSets"},
-	Delete: func(ctx context.Context, c client, r one) error {
-		// A change must repeat each set exactly, so they are read again, which also shows any that was edited.
-		var sets []types.ResourceRecordSet
-		for _, lead := range r.Leads {
-			out, err := c.Route53.ListResourceRecordSets(ctx, &route53.ListResourceRecordSetsInput{HostedZoneId: &r.Scope, StartRecordName: &lead.ID})
-			if err != nil {
-				return err
-			}
-			sets = append(sets, slices.DeleteFunc(out.ResourceRecordSets, func(s types.ResourceRecordSet) bool { return sdk.ToString(s.Name) != lead.ID })...)
-		}
-		now := gatherRecords(sets)[recordKey{r.Name, r.Handle}]
+		"One that points elsewhere, or at a public address that is not the cluster's now, stays",
+	Reads:      []string{"route53:ListResourceRecordSets"},
+	Deletes:    []string{"route53:ChangeResourceRecordSets"},
+	StackTypes: []string{recordSetType},
+	DeleteMany: deleteRecords, Batch: 50,
+	Gone: zoneGone, Busy: []string{"InvalidChangeBatch"},
+})
+
+const recordSetType = "AWS::Route53::RecordSet"
+
+// deleteRecords reads the zone again, since a change must repeat each set exactly. That also shows any that was edited.
+func deleteRecords(ctx context.Context, c client, records many) error {
+	zone := &records[0].Scope
+	sets, err := recordSets(ctx, c, zone)
+	if err != nil {
+		return err
+	}
+	var changes []types.Change
+	current := gatherRecords(sets)
+	for _, r := range records {
+		now := current[recordKey{r.Name, r.Handle}]
 		if now == nil {
-			return nil
+			continue
 		} else if fingerprint(now.sets) != r.Identity {
 			return resource.ErrReplaced
 		}
-		changes := aws.Map(now.sets, func(s types.ResourceRecordSet) types.Change {
-			return types.Change{Action: types.ChangeActionDelete, ResourceRecordSet: &s}
-		})
-		return errorOf(c.Route53.ChangeResourceRecordSets(ctx, &route53.ChangeResourceRecordSetsInput{HostedZoneId: &r.Scope, ChangeBatch: &types.ChangeBatch{Changes: changes}}))
-	},
-	Gone: zoneGone, Busy: []string{"InvalidChangeBatch"},
-})
+		for _, set := range now.sets {
+			changes = append(changes, types.Change{Action: types.ChangeActionDelete, ResourceRecordSet: &set})
+		}
+	}
+	if len(changes) == 0 {
+		return nil
+	}
+	return errorOf(c.Route53.ChangeResourceRecordSets(ctx, &route53.ChangeResourceRecordSetsInput{HostedZoneId: zone, ChangeBatch: &types.ChangeBatch{Changes: changes}}))
+}
+
+func recordSets(ctx context.Context, c client, zone *string) ([]types.ResourceRecordSet, error) {
+	pages := route53.NewListResourceRecordSetsPaginator(c.Route53, &route53.ListResourceRecordSetsInput{HostedZoneId: zone})
+	return aws.Items(ctx, pages, func(p *route53.ListResourceRecordSetsOutput) []types.ResourceRecordSet { return p.ResourceRecordSets })
+}
+
+// stackedName is the alias of a stack that holds a record set of that name, in whichever zone.
+func stackedName(name *string) resource.ID {
+	return resource.Named("dns-name", resource.Global, dnsName(name))
+}
 
 type recordKey struct{ name, setID string }
 
@@ -106,26 +125,45 @@ func gatherRecords(sets []types.ResourceRecordSet) map[recordKey]*gathered {
 }
 
 func listRecords(ctx context.Context, c client, zone one) (found many, _ error) {
-	pages := route53.NewListResourceRecordSetsPaginator(c.Route53, &route53.ListResourceRecordSetsInput{HostedZoneId: idOf(zone)})
-	sets, err := aws.Items(ctx, pages, func(p *route53.ListResourceRecordSetsOutput) []types.ResourceRecordSet { return p.ResourceRecordSets })
+	sets, err := recordSets(ctx, c, idOf(zone))
 	if err != nil {
 		return nil, err
 	}
 	others := len(slices.DeleteFunc(slices.Clone(sets), func(s types.ResourceRecordSet) bool {
 		return dnsName(s.Name) == zone.Name && (s.Type == types.RRTypeSoa || s.Type == types.RRTypeNs)
 	}))
-	for key, record := range gatherRecords(sets) {
-		others -= len(record.sets)
-		if r := record.resource(key, zone); r.Managed || r.NamedFor != "" || isClaimed(zone) {
-			found = append(found, r)
-		} else {
-			others += len(record.sets)
+	records := gatherRecords(sets)
+	for key, record := range records {
+		r := record.resource(key, zone)
+		if !r.Managed && r.NamedFor == "" && !isClaimed(zone) {
+			continue
 		}
+		if subject := likelySubject(key, records, zone.Name); !record.hasAddress() && subject != "" {
+			r.Targets = append(r.Targets, resource.Target{ID: resource.ID(subject), Live: true})
+		}
+		found, others = append(found, r), others-len(record.sets)
 	}
 	if others > 0 {
 		zone.Outsider = fmt.Sprintf("%d record sets that are not the cluster's", others)
 	}
 	return found, nil
+}
+
+func (g *gathered) hasAddress() bool {
+	return slices.ContainsFunc(g.sets, func(s types.ResourceRecordSet) bool { return s.Type != types.RRTypeTxt })
+}
+
+// likelySubject returns the name that a lone TXT set may own under a prefix of the user's choice. A likely
+// name is no ground to delete that record, and deleting the TXT set alone would hide it for good.
+func likelySubject(txt recordKey, records map[recordKey]*gathered, apex string) string {
+	label, _, _ := strings.Cut(txt.name, ".")
+	for i := 1; i <= len(label)+1 && i < len(txt.name); i++ {
+		name := txt.name[i:]
+		if other := records[recordKey{name, txt.setID}]; other != nil && other.hasAddress() && !other.managed && name != apex {
+			return name
+		}
+	}
+	return ""
 }
 
 func (g *gathered) resource(key recordKey, zone one) one {
@@ -135,16 +173,13 @@ func (g *gathered) resource(key recordKey, zone one) one {
 		Unread: zone.Unread,
 	}
 	r.Link(resource.Holds, zone.ID)
-	if zone.Tags.Has(resource.KeepTag) { // A record takes no tags, so this is how to keep one.
-		r.Tags = resource.Tags{{Key: resource.KeepTag}}
-	}
+	r.Link(resource.NeededBy, stackedName(&key.name))
 	if match := kopsRecord.FindStringSubmatch(key.name); match != nil && !g.managed {
 		r.NamedFor = match[1]
 	} else if g.owner != "default" {
 		r.NamedFor = g.owner
 	}
 	for _, set := range g.sets {
-		r.Leads = append(r.Leads, resource.Lead{ID: sdk.ToString(set.Name)})
 		if set.AliasTarget != nil {
 			pointAt(r, set.AliasTarget.DNSName)
 		}
@@ -154,7 +189,6 @@ func (g *gathered) resource(key recordKey, zone one) one {
 			}
 		}
 	}
-	r.Leads = slices.Compact(r.Leads)
 	return r
 }
 
@@ -166,7 +200,8 @@ func pointAt(r one, value *string) {
 	case err != nil:
 		r.Targets = append(r.Targets, resource.Target{ID: host, Live: !balancerHost.MatchString(string(host))})
 	case !slices.Contains(kopsPlaceholder, string(host)):
-		nodesOwn := r.Managed || ip.IsPrivate() && strings.Contains(r.Name, ".internal.")
+		// A public address that is no longer the account's may be a node's of old, or anyone's.
+		nodesOwn := ip.IsPrivate() && (r.Managed || strings.Contains(r.Name, ".internal."))
 		r.Targets = append(r.Targets, resource.Target{Address: ip, Live: !nodesOwn})
 	}
 }

@@ -17,7 +17,7 @@ import (
 
 var dnsZone = aws.Declare(aws.Kind{
 	Kind:        resource.Kind{Name: "dns-zone", Label: "hosted zone", Class: resource.Zone, Global: true},
-	Attribution: byTag + ". A record that stays keeps it",
+	Attribution: byTag + ". A record that stays keeps it. Skipping it skips its records",
 	WaitsFor:    "Its records",
 	Reads:       []string{"route53:ListHostedZones", "route53:ListTagsForResources"},
 	Deletes:     []string{"route53:DeleteHostedZone"},

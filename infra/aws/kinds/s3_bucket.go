@@ -22,14 +22,20 @@ var bucket = aws.Declare(aws.Kind{
 	List: func(ctx context.Context, c client) (many, error) {
 		found, err := listBuckets(ctx, c, nil)
 		return found, cmp.Or(err, aws.Fill(found, bucketGone, func(r one) (err error) {
-			r.Tags, err = bucketTags(ctx, c, r)
+			if r.Tags, err = bucketTags(ctx, c, r); isClaimed(r) {
+				sampleBucket(ctx, c, r)
+			}
 			return err
 		}))
 	},
 	Inspect: aws.OneByOne(bucketGone, inspectBucket),
 	Identify: func(ctx context.Context, c client, r one) (string, error) {
 		found, err := listBuckets(ctx, c, &r.Name)
-		return identityOf(slices.DeleteFunc(found, func(now one) bool { return now.ID != r.ID }), r), err
+		if i := slices.IndexFunc(found, func(now one) bool { return now.ID == r.ID }); i >= 0 {
+			return found[i].Identity, nil
+		}
+		// Names are shared by all accounts, so whatever answers to it now is someone else's.
+		return "", cmp.Or(err, aws.Answered(&bucketGone[0], nil))
 	},
 	Delete: func(ctx context.Context, c client, r one) error {
 		if err := emptyBucket(ctx, s3For(c, r), &r.Name); err != nil {
@@ -37,7 +43,7 @@ var bucket = aws.Declare(aws.Kind{
 		}
 		return errorOf(s3For(c, r).DeleteBucket(ctx, &s3.DeleteBucketInput{Bucket: &r.Name}))
 	},
-	Gone: bucketGone, Busy: []string{"BucketNotEmpty"},
+	Gone: bucketGone, Busy: []string{"BucketNotEmpty", "OperationAborted", "InternalError", "SlowDown"},
 	Tagger: singly([]string{"s3:PutBucketTagging"}, func(ctx context.Context, c client, r one, tags resource.Tags) error {
 		return retagBucket(ctx, c, r, tags, tags)
 	}, func(ctx context.Context, c client, r one, tags resource.Tags) error {
@@ -78,6 +84,9 @@ func retagBucket(ctx context.Context, c client, r one, drop, add resource.Tags) 
 		return err
 	}
 	tags = append(slices.DeleteFunc(tags, func(t resource.Tag) bool { return drop.Has(t.Key) }), add...)
+	if len(tags) == 0 {
+		return errorOf(s3For(c, r).DeleteBucketTagging(ctx, &s3.DeleteBucketTaggingInput{Bucket: &r.Name}))
+	}
 	return errorOf(s3For(c, r).PutBucketTagging(ctx, &s3.PutBucketTaggingInput{Bucket: &r.Name, Tagging: &types.Tagging{
 		TagSet: aws.Map(tags, func(t resource.Tag) types.Tag { return types.Tag{Key: &t.Key, Value: &t.Value} }),
 	}}))

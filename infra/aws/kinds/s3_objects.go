@@ -1,7 +1,9 @@
 package kinds
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"regexp"
 	"slices"
 
@@ -33,59 +35,81 @@ func inspectBucket(ctx context.Context, c client, r one) error {
 	} else if err := aws.Ignore(err, "ObjectLockConfigurationNotFoundError"); err != nil {
 		return err
 	}
-	for _, store := range stateStores {
-		if store.name.MatchString(r.Name) {
-			r.Contents = store.what
-		}
-	}
-	pages := s3.NewListObjectVersionsPaginator(s3For(c, r), &s3.ListObjectVersionsInput{Bucket: &r.Name})
-	for r.Contents == "" && pages.HasMorePages() {
+	r.Usage.Units, r.Note = 0, ""
+	for pages := s3.NewListObjectVersionsPaginator(s3For(c, r), &s3.ListObjectVersionsInput{Bucket: &r.Name}); r.Contents == "" && pages.HasMorePages(); {
 		page, err := pages.NextPage(ctx)
 		if err != nil {
 			return err
 		}
-		for _, version := range page.Versions {
-			r.Usage.Units += float64(sdk.ToInt64(version.Size)) / gibibyte
-			for _, store := range stateStores {
-				if store.key.MatchString(sdk.ToString(version.Key)) {
-					r.Contents = store.what
-				}
-			}
-		}
+		weigh(r, page.Versions)
 	}
 	return nil
 }
 
-// emptyBucket deletes the first page of what is left until nothing is, so it holds one page at a time
-// and also gets what is written meanwhile.
+// sampleBucket reads one page, to price a bucket that is only reported. S3 has no call for a bucket's size.
+func sampleBucket(ctx context.Context, c client, r one) {
+	page, err := s3For(c, r).ListObjectVersions(ctx, &s3.ListObjectVersionsInput{Bucket: &r.Name})
+	if err != nil {
+		r.Note = "of unknown size, since its objects cannot be listed"
+		return
+	}
+	if weigh(r, page.Versions); sdk.ToBool(page.IsTruncated) {
+		r.Note = fmt.Sprintf("priced by its first %d objects; it holds more", len(page.Versions))
+	}
+}
+
+// weigh adds the versions to the bucket's size, and looks for signs of a state store.
+func weigh(r one, versions []types.ObjectVersion) {
+	for _, version := range versions {
+		r.Usage.Units += float64(sdk.ToInt64(version.Size)) / gibibyte
+	}
+	for _, store := range stateStores {
+		if store.name.MatchString(r.Name) || slices.ContainsFunc(versions, func(v types.ObjectVersion) bool { return store.key.MatchString(sdk.ToString(v.Key)) }) {
+			r.Contents = store.what
+		}
+	}
+}
+
+// pagesAtOnce stays near the 3,500 deletions a second that S3 promises for one prefix.
+const pagesAtOnce = 3
+
+// emptyBucket goes through the bucket once, with a few pages in memory at a time. It does not chase a
+// writer: a bucket that is still written to refuses to be deleted, and is reported.
 func emptyBucket(ctx context.Context, api *s3.Client, name *string) error {
 	if err := abortUploads(ctx, api, name); err != nil {
 		return err
 	}
-	for {
-		page, err := api.ListObjectVersions(ctx, &s3.ListObjectVersionsInput{Bucket: name})
-		if err != nil {
-			return err
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(pagesAtOnce)
+	// A page is deleted only once the next has been read, so that a listing resumes from a version that exists.
+	var held []types.ObjectIdentifier
+	release := func(next []types.ObjectIdentifier) {
+		for batch := range slices.Chunk(held, 1000) {
+			group.Go(func() error { return deleteObjects(ctx, api, name, batch) })
 		}
-		objects := slices.Concat(
+		held = next
+	}
+	err := aws.EachPage(ctx, s3.NewListObjectVersionsPaginator(api, &s3.ListObjectVersionsInput{Bucket: name}), func(page *s3.ListObjectVersionsOutput) {
+		release(slices.Concat(
 			aws.Map(page.Versions, func(v types.ObjectVersion) types.ObjectIdentifier {
 				return types.ObjectIdentifier{Key: v.Key, VersionId: v.VersionId}
 			}),
 			aws.Map(page.DeleteMarkers, func(m types.DeleteMarkerEntry) types.ObjectIdentifier {
 				return types.ObjectIdentifier{Key: m.Key, VersionId: m.VersionId}
-			}))
-		if len(objects) == 0 {
-			return nil
-		}
-		for batch := range slices.Chunk(objects, 1000) {
-			out, err := api.DeleteObjects(ctx, &s3.DeleteObjectsInput{Bucket: name, Delete: &types.Delete{Objects: batch, Quiet: sdk.Bool(true)}})
-			if err != nil {
-				return err
-			} else if len(out.Errors) > 0 {
-				return aws.Answered(out.Errors[0].Code, out.Errors[0].Message)
-			}
-		}
+			})))
+	})
+	if err == nil {
+		release(nil)
 	}
+	return cmp.Or(group.Wait(), err)
+}
+
+func deleteObjects(ctx context.Context, api *s3.Client, name *string, objects []types.ObjectIdentifier) error {
+	out, err := api.DeleteObjects(ctx, &s3.DeleteObjectsInput{Bucket: name, Delete: &types.Delete{Objects: objects, Quiet: sdk.Bool(true)}})
+	if err == nil && len(out.Errors) > 0 {
+		return aws.Answered(out.Errors[0].Code, out.Errors[0].Message)
+	}
+	return err
 }
 
 func abortUploads(ctx context.Context, api *s3.Client, name *string) error {

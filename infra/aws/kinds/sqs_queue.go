@@ -9,6 +9,7 @@ import (
 	"time"
 
 	sdk "github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 	"github.com/aws/aws-sdk-go-v2/service/sqs/types"
 
@@ -18,9 +19,9 @@ import (
 
 var queue = aws.Declare(aws.Kind{
 	Kind:        resource.Kind{Name: "queue", Label: "SQS queue", Class: resource.Messaging},
-	Attribution: byTag + ". One with messages that it would keep for over an hour stays",
+	Attribution: byTag + ". One with messages that it would keep for over an hour stays, as does one that a rule or queue which stays sends to",
 	WaitsFor:    "The deletion of the rules that feed it to be accepted",
-	Reads:       []string{"sqs:ListQueues", "sqs:ListQueueTags", "sqs:GetQueueAttributes"},
+	Reads:       []string{"sqs:ListQueues", "sqs:ListQueueTags", "sqs:GetQueueAttributes", "sqs:ListDeadLetterSourceQueues"},
 	Deletes:     []string{"sqs:DeleteQueue"},
 	StackTypes:  []string{"AWS::SQS::Queue"}, ARNTypes: []string{"sqs"},
 	List: func(ctx context.Context, c client) (many, error) {
@@ -39,7 +40,13 @@ var queue = aws.Declare(aws.Kind{
 			return err
 		}))
 	},
-	Inspect: aws.OneByOne(queueGone, describeQueue), Identify: identifyBy(describeQueue),
+	Inspect: aws.OneByOne(queueGone, func(ctx context.Context, c client, r one) error {
+		pages := sqs.NewListDeadLetterSourceQueuesPaginator(c.SQS, &sqs.ListDeadLetterSourceQueuesInput{QueueUrl: &r.Handle, MaxResults: sdk.Int32(1000)})
+		sources, err := aws.Items(ctx, pages, func(p *sqs.ListDeadLetterSourceQueuesOutput) []string { return p.QueueUrls })
+		r.Link(resource.UsedBy, aws.Map(sources, func(queueURL string) resource.ID { return c.Named("queue", new(path.Base(queueURL))) })...)
+		return cmp.Or(err, describeQueue(ctx, c, r))
+	}),
+	Identify: identifyBy(describeQueue),
 	Delete: func(ctx context.Context, c client, r one) error {
 		return errorOf(c.SQS.DeleteQueue(ctx, &sqs.DeleteQueueInput{QueueUrl: &r.Handle}))
 	},
@@ -69,4 +76,13 @@ func describeQueue(ctx context.Context, c client, r one) error {
 		r.Contents = fmt.Sprintf("a queue with %d messages in it", messages)
 	}
 	return nil
+}
+
+// queueAt returns the ID of the queue that an ARN names, if it names one.
+func queueAt(text *string) resource.ID {
+	parsed, err := arn.Parse(sdk.ToString(text))
+	if err != nil || parsed.Service != "sqs" {
+		return ""
+	}
+	return resource.Named("queue", parsed.Region, parsed.Resource)
 }
