@@ -28,6 +28,9 @@ type Document struct {
 
 	Clusters []Cluster `json:"clusters,omitempty"`
 
+	// Phases are a teardown's. They come before any sweep that follows it.
+	Phases []Phase `json:"phases,omitempty"`
+
 	// In a dry run, Deleted and Changed are what would be.
 	Deleted  []Item    `json:"deleted,omitempty"`
 	Changed  []Item    `json:"changed,omitempty"`

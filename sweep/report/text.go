@@ -29,6 +29,10 @@ func (d *Document) Text(to io.Writer, options TextOptions) error {
 		p.Line(0, Faint, "Account %s, %s", d.Account, some(d.Regions))
 		p.Gap()
 	}
+	for _, phase := range d.Phases {
+		phase.text(p, d.DryRun)
+		p.Gap()
+	}
 	if d.Command == "scan" {
 		d.scanText(p)
 	} else {
