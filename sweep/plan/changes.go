@@ -61,7 +61,7 @@ func (d *decision) unshare() {
 // survives reports whether the cluster's control plane stays, though the user allowed it to go.
 func (d *decision) survives(name string) bool {
 	return slices.ContainsFunc(d.Regions, func(region string) bool {
-		plane := d.topology.Find(resource.Named("eks-cluster", region, name))
+		plane := d.controlPlane(region, name)
 		return plane != nil && !d.goes(plane)
 	})
 }

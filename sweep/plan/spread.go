@@ -93,22 +93,29 @@ func (d *decision) isDrainedMember(group, member *resource.Node) bool {
 	return len(d.owners(group)) > 0 && d.tagObjection(group).reason == "" && d.keepTagObjection(group).reason == ""
 }
 
-// wouldTakeAlong returns the control plane whose deletion would end a group, or nil. EKS deletes the group that it
-// made unless an interface is still in it.
-func (d *decision) wouldTakeAlong(group *resource.Node) *resource.Node {
-	if !group.Is(resource.Group) || !group.Tags.Has(cluster.EKSKey) {
-		return nil
-	}
-	var plane *resource.Node
-	for _, e := range group.In {
-		if e.Is(resource.Interface) && !d.isTaken(e.Node) {
-			return nil
+// wouldTakeAlong returns the control plane or node group whose deletion would end n, or nil. EKS deletes what it
+// made for them: templates, Auto Mode's machines and balancers, and the cluster's group unless an interface is in it.
+func (d *decision) wouldTakeAlong(n *resource.Node) *resource.Node {
+	switch {
+	case n.Is(resource.Group) && n.Tags.Has(cluster.EKSKey):
+		if !slices.ContainsFunc(n.In, func(e resource.Edge) bool { return e.Is(resource.Interface) && !d.isTaken(e.Node) }) {
+			return d.controlPlane(n.Region, n.Tags.Get(cluster.EKSKey))
 		}
-		if e.Is(resource.ControlPlane) && e.Name == group.Tags.Get(cluster.EKSKey) {
-			plane = e.Node
+	case n.Is(resource.Balancer | resource.TargetGroup):
+		return d.controlPlane(n.Region, n.Tags.Get(cluster.AutoModeKey))
+	case n.Is(resource.Machine | resource.Template):
+		for _, e := range n.In {
+			madeIt := e.Is(resource.ControlPlane) || e.Is(resource.ClusterPart) && e.Name == n.Tags.Get(cluster.NodeGroupName)
+			if madeIt && e.Relation == resource.Holds {
+				return e.Node
+			}
 		}
 	}
-	return plane
+	return nil
+}
+
+func (d *decision) controlPlane(region, name string) *resource.Node {
+	return d.topology.Find(resource.Named("eks-cluster", region, name))
 }
 
 // isSilentIssuer reports whether n is a swept cluster's provider that stays only because a role trusts it.
