@@ -39,8 +39,8 @@ func flagsFirst(app *cli.App, args []string) ([]string, error) {
 				}
 				flags = append(flags, args[i])
 			}
-		case lastFlag == "cluster" && len(words) > 0:
-			flags = append(flags, "--cluster", arg)
+		case (lastFlag == "cluster" || lastFlag == "namespace") && len(words) > 0:
+			flags = append(flags, "--"+lastFlag, arg)
 		default:
 			words, lastFlag = append(words, arg), ""
 		}

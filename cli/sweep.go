@@ -85,17 +85,29 @@ func (s *session) carryOut(ctx context.Context, survey *sweep.Survey) *report.Do
 		if len(d.Deleted)+len(d.Changed) == 0 {
 			return d
 		}
-		if !s.interactive() {
-			d.Notes = append(d.Notes, "This was a dry run, and nothing was changed. To carry it out, add --yes.")
-			return d
-		}
-		if !s.confirmPlan(ctx, d, survey.Plan) {
-			return &report.Document{Version: d.Version, Command: command, DryRun: true, Status: d.Status, ExitCode: d.ExitCode, Summary: "Nothing was changed."}
+		if instead := s.askConsent(ctx, d, survey.Plan); instead != nil {
+			return instead
 		}
 	}
+	return s.applyPlan(ctx, survey)
+}
+
+func (s *session) applyPlan(ctx context.Context, survey *sweep.Survey) *report.Document {
 	progress := s.showProgress()
 	s.sweeper.Observe = progress.observe
 	outcome := s.sweeper.Apply(ctx, survey)
 	progress.stop()
-	return report.OfOutcome(command, outcome)
+	return report.OfOutcome(s.flags.Command.Name, outcome)
+}
+
+// askConsent gives nil if the user, shown the dry run, consents, and otherwise the report to end with.
+func (s *session) askConsent(ctx context.Context, d *report.Document, p *plan.Plan) *report.Document {
+	if !s.interactive() {
+		d.Notes = append(d.Notes, "This was a dry run, and nothing was changed. To carry it out, add --yes.")
+		return d
+	}
+	if !s.confirmPlan(ctx, d, p) {
+		return &report.Document{Version: d.Version, Command: d.Command, DryRun: true, Status: d.Status, ExitCode: d.ExitCode, Summary: "Nothing was changed."}
+	}
+	return nil
 }
