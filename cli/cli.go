@@ -39,6 +39,7 @@ func (e Env) commands() []*cli.Command {
 		e.applyCommand(),
 		e.whyCommand(),
 		e.graphCommand(),
+		e.teardownCommand(),
 		e.keepCommand(),
 		e.restoreCommand(),
 		e.doctorCommand(),

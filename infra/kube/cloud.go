@@ -13,9 +13,10 @@ type Cloud interface {
 	Volumes(ctx context.Context) (map[string]Volume, error)
 	// Balancing gives every balancer, and the target and security groups that the cluster's controllers made.
 	Balancing(ctx context.Context) ([]Product, error)
-	// NodeLeftovers gives what outlasts the cluster's nodes: the CNI's detached interfaces, and what
-	// Karpenter made for its node classes.
-	NodeLeftovers(ctx context.Context) ([]Product, error)
+	// Launching gives the launch templates and instance profiles that Karpenter made for its node classes.
+	Launching(ctx context.Context) ([]Product, error)
+	// LooseInterfaces gives those that the cluster's CNI made for instances that no longer exist.
+	LooseInterfaces(ctx context.Context) ([]Product, error)
 
 	// Check says, by ID, which of these a safety rule keeps, and why. It writes nothing.
 	Check(ctx context.Context, ids []string) (map[string]string, error)
@@ -38,12 +39,16 @@ type Instance struct {
 	Ours  bool   // the cluster owns it
 	Other string // another cluster that owns it
 	Group string // its scaling group
+	// Spared is why it must not be terminated, although it is the cluster's.
+	Spared string
 	// Managed is set if only EKS Auto Mode can terminate it.
 	Managed bool
 	// Karpenter launched it, for NodeClaim if that is known.
 	Karpenter bool
 	NodeClaim string
 }
+
+func (i Instance) terminable() bool { return i.Ours && !i.Managed && i.Spared == "" }
 
 // Volume is an EBS volume.
 type Volume struct {
@@ -54,9 +59,9 @@ type Volume struct {
 
 // Product is an AWS resource that a controller may have made.
 type Product struct {
-	ID      string
-	Ref     Ref
-	DNSName string
+	ID            string
+	Ref           Ref
+	Name, DNSName string
 	// Ours is set if one of this cluster's controllers made it, for the object For if its tags name one.
 	Ours bool
 	For  Ref

@@ -34,7 +34,7 @@ func (p *pass) abandoned(o object) bool {
 }
 
 func (p *pass) overdue(o object) bool {
-	return time.Since(o.GetDeletionTimestamp().Time) > p.ControllerWait
+	return p.now.Sub(o.GetDeletionTimestamp().Time) > p.ControllerWait
 }
 
 // finalize sees to the finalizers of an object that is being deleted. The caller vouches that AWS shows

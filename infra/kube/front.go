@@ -51,7 +51,7 @@ func (f *front) stacks() []Ref {
 // owns reports whether a product was made for the object. The address in its status also finds the balancer
 // of a controller that knows the cluster by another name; but an Ingress that nginx serves shows nginx's.
 func (f *front) owns(product Product) bool {
-	if product.Ours && (slices.Contains(f.stacks(), product.For) || product.Ref.Name == f.legacyGroupName()) {
+	if product.Ours && (slices.Contains(f.stacks(), product.For) || product.Name == f.legacyGroupName()) {
 		return true
 	}
 	if product.DNSName == "" || !f.served() {

@@ -3,6 +3,7 @@ package kube
 import (
 	"context"
 	"slices"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -99,7 +100,7 @@ func (p *planner) karpenter() {
 	for _, o := range f.members() {
 		p.remove(Delete, o, "")
 		id := f.instances[o.GetUID()]
-		if _, listed := p.atStake[id]; id != "" && !listed {
+		if _, listed := p.atStake[id]; id != "" && !listed && !p.machines.instances[id].Managed {
 			p.step(Terminate, instanceRef(id), refOf(o).String())
 			p.atStake[id] = stake{refOf(o), instanceRef(id)}
 		}
@@ -180,24 +181,30 @@ func (p *pass) endFleet() {
 }
 
 func (p *pass) endNodeClasses() {
-	classes := within(p.scope, p.read.listMetadata(nodeClassKind))
-	if len(classes) == 0 {
-		return
-	}
-	claims, products := list[nodeClaim](p.read, nodeClaimKind), ask(p.read, p.Cloud.NodeLeftovers)
+	claims := list[nodeClaim](p.read, nodeClaimKind)
+	products := sync.OnceValue(func() []Product { return ask(p.read, p.Cloud.Launching) })
 	due := map[string]Ref{}
-	for _, class := range classes {
-		made := filter(products, func(product Product) bool { return product.For == refOf(class) })
-		switch user := slices.IndexFunc(claims, func(c *nodeClaim) bool { return c.Spec.NodeClassRef.Name == class.GetName() }); {
-		case user >= 0:
+	for _, class := range within(p.scope, p.read.listMetadata(nodeClassKind)) {
+		if user := slices.IndexFunc(claims, func(c *nodeClaim) bool { return c.Spec.NodeClassRef.Name == class.GetName() }); user >= 0 {
 			p.block(refOf(class), InUse, refOf(claims[user]).String())
-		case !p.delete(class):
-		case len(made) == 0 || !p.abandoned(class):
-			p.finalize(class)
-		default:
-			for _, product := range made {
+			continue
+		}
+		if !p.delete(class) {
+			continue
+		}
+		var made []Product
+		if p.abandoned(class) {
+			made = filter(products(), func(product Product) bool { return product.For == refOf(class) })
+		}
+		for _, product := range made {
+			if why, stays := p.obstacles[product.ID]; stays {
+				p.giveUp(class, Obstacle, product.Ref.String()+": "+why)
+			} else {
 				due[product.ID] = product.Ref
 			}
+		}
+		if len(made) == 0 {
+			p.finalize(class)
 		}
 	}
 	p.sweep(Delete, due)

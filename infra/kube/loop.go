@@ -113,6 +113,8 @@ func (r *run) since(name string) time.Duration {
 // Once a read has failed, it makes none.
 type pass struct {
 	*run
+	// now is fixed, so that a controller's time cannot run out between two questions about it.
+	now    time.Time
 	read   *reader
 	writes errgroup.Group
 	// machines and running are read when first needed.
@@ -124,7 +126,7 @@ type pass struct {
 }
 
 func (r *run) newPass(ctx context.Context) *pass {
-	p := &pass{run: r, read: &reader{Client: r.Client, ctx: ctx}}
+	p := &pass{run: r, now: time.Now(), read: &reader{Client: r.Client, ctx: ctx}}
 	p.writes.SetLimit(parallelCalls)
 	p.machines = sync.OnceValue(func() *machines { return readMachines(p.read, r.Teardown, r.plan.seen) })
 	p.running = sync.OnceValue(func() []*corev1.Pod { return p.machines().running(r.pods()) })

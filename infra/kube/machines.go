@@ -58,8 +58,7 @@ func (m *machines) gone(node *corev1.Node) bool {
 
 // terminable reports whether a node is a worker on an instance that the cluster owns, and that we may end.
 func (m *machines) terminable(node *corev1.Node) bool {
-	instance := m.instances[m.instanceOf(node)]
-	return !controlPlane(node) && instance.Ours && !instance.Managed
+	return !controlPlane(node) && m.instances[m.instanceOf(node)].terminable()
 }
 
 func ready(node *corev1.Node) bool {

@@ -25,14 +25,14 @@ func (m *machines) workerInstances(groups map[string]bool) []string {
 		id := m.instanceOf(node)
 		if workers[id] = !controlPlane(node); controlPlane(node) {
 			masters[m.instances[id].Group] = true
-		} else if group := m.instances[id].Group; group != "" {
+		} else if group := m.instances[id].Group; group != "" && m.terminable(node) {
 			groups[group] = true
 		}
 	}
 	return filter(slices.Sorted(maps.Keys(m.instances)), func(id string) bool {
 		instance := m.instances[id]
 		worker, joined := workers[id]
-		return instance.Ours && !instance.Managed && (worker || !joined && (instance.Karpenter || groups[instance.Group] && !masters[instance.Group]))
+		return instance.terminable() && (worker || !joined && (instance.Karpenter || groups[instance.Group] && !masters[instance.Group]))
 	})
 }
 
@@ -70,6 +70,9 @@ func (p *planner) system() {
 			p.step(Terminate, instanceRef(id), "")
 		}
 	}
+	for _, product := range ask(p.read, p.Cloud.LooseInterfaces) {
+		p.step(Delete, product.Ref, "")
+	}
 	workers := m.workers()
 	for _, node := range m.sorted() {
 		switch id := m.instanceOf(node); {
@@ -77,7 +80,10 @@ func (p *planner) system() {
 			p.remove(Delete, node, "")
 		case controlPlane(node):
 			p.keep(refOf(node), ControlPlane, "")
-		case id != "" && !p.planned[node.UID]:
+		case id == "" || p.planned[node.UID]:
+		case m.instances[id].Spared != "":
+			p.keep(refOf(node), Protected, instanceRef(id).String()+": "+m.instances[id].Spared)
+		default:
 			p.keep(refOf(node), NotTheClusters, instanceRef(id).String())
 		}
 	}
@@ -111,7 +117,7 @@ func (r *run) system(ctx context.Context) error {
 		},
 		func(p *pass) {
 			due := map[string]Ref{}
-			for _, product := range ask(p.read, r.Cloud.NodeLeftovers) {
+			for _, product := range ask(p.read, r.Cloud.LooseInterfaces) {
 				due[product.ID] = product.Ref
 			}
 			p.sweep(Delete, due)

@@ -9,19 +9,19 @@ import (
 
 // Plan is what a teardown expects to do. Its loops follow the cluster, so they also take what appears later.
 type Plan struct {
-	Server string `json:"server"`
+	Server string
 	// Proof is why the server is taken to be the cluster's.
-	Proof string `json:"proof"`
-	Steps []Step `json:"steps"`
-	Kept  []Item `json:"kept"`
+	Proof string
+	Steps []Step
+	Kept  []Item
 	// Blocked is what is known beforehand to be left.
-	Blocked []Item `json:"blocked"`
+	Blocked []Item
 	// Warnings is what may be left, unless its owner acts.
-	Warnings []Item `json:"warnings"`
+	Warnings []Item
 	// Refusals forbid the whole teardown.
-	Refusals []Item `json:"refusals"`
+	Refusals []Item
 	// Missing is the namespaces that were named and do not exist.
-	Missing []string `json:"missingNamespaces"`
+	Missing []string
 
 	made   time.Time
 	scope  *scope

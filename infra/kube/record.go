@@ -1,7 +1,7 @@
 package kube
 
 import (
-	"path"
+	"strings"
 	"time"
 )
 
@@ -47,9 +47,9 @@ const (
 
 // Ref names a Kubernetes object, whose kinds are capitalised, or an AWS resource, whose kinds are not.
 type Ref struct {
-	Kind      string `json:"kind"`
-	Namespace string `json:"namespace,omitempty"`
-	Name      string `json:"name"`
+	Kind      string
+	Namespace string
+	Name      string
 }
 
 // Path is the name, after the namespace if there is one.
@@ -57,17 +57,20 @@ func (r Ref) Path() string {
 	if r.Namespace == "" {
 		return r.Name
 	}
-	return path.Join(r.Namespace, r.Name)
+	return r.Namespace + "/" + r.Name
 }
+
+// InAWS reports whether it is an AWS resource.
+func (r Ref) InAWS() bool { return r.Kind == strings.ToLower(r.Kind) }
 
 func (r Ref) String() string { return r.Kind + " " + r.Path() }
 
 // Step is one write, planned or done.
 type Step struct {
-	Phase  Phase  `json:"phase"`
-	Action Action `json:"action"`
+	Phase  Phase
+	Action Action
 	Ref
-	Detail string `json:"detail,omitempty"`
+	Detail string
 }
 
 // Reason says why something stays, is waited for, or stops the teardown.
@@ -104,20 +107,20 @@ const (
 // Item is something that is kept, waited for or left, and why.
 type Item struct {
 	Ref
-	Reason Reason `json:"reason"`
-	Detail string `json:"detail,omitempty"`
+	Reason Reason
+	Detail string
 	// Owner is the controller that set an unknown finalizer.
-	Owner string `json:"owner,omitempty"`
+	Owner string
 }
 
 // Outcome is what a run did.
 type Outcome struct {
-	Done []Step `json:"done"`
+	Done []Step
 	// Passed is the disruption budgets that could not be met in time.
-	Passed []Ref  `json:"passedBudgets"`
-	Left   []Item `json:"left"`
+	Passed []Ref
+	Left   []Item
 	// Skipped is the phases that did not run, because of what an earlier one left.
-	Skipped []Phase `json:"skippedPhases"`
+	Skipped []Phase
 }
 
 // Event is progress: a write and its error, or a wait, or else the beginning of Step.Phase.

@@ -30,7 +30,7 @@ func within[T object](s *scope, objects []T) []T {
 
 // chooseScope fixes the scope. What --stuck takes is fixed here too, or a busy cluster would never let it end.
 func (p *planner) chooseScope() {
-	p.whole = !p.Stuck && len(p.Namespaces) == 0
+	p.whole = p.Whole()
 	asked := func(namespace string) bool { return len(p.Namespaces) == 0 || slices.Contains(p.Namespaces, namespace) }
 	if !p.Stuck {
 		for _, name := range p.Namespaces {

@@ -39,6 +39,9 @@ type Teardown struct {
 	OnEvent func(Event)
 }
 
+// Whole reports whether it is the whole cluster that goes.
+func (o Options) Whole() bool { return !o.Stuck && len(o.Namespaces) == 0 }
+
 // ErrRefused is what Run returns for a plan that has refusals.
 var ErrRefused = errors.New("the teardown would destroy more than it may")
 
