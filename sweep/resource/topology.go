@@ -40,6 +40,8 @@ func Connect(resources []*Resource) *Topology {
 			t.byID[alias] = n
 		}
 	}
+	// Where AWS leaves a field out, an alias is empty, and so is every parent and link that is not set.
+	delete(t.byID, "")
 	for _, n := range t.Nodes {
 		t.resolve(n)
 	}
