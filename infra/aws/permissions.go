@@ -15,6 +15,9 @@ import (
 	"github.com/clustersweep/clustersweep/sweep/resource"
 )
 
+// CheckupReads are the IAM actions that only Denied takes.
+var CheckupReads = []string{"iam:SimulatePrincipalPolicy"}
+
 // Principal returns the caller's ARN.
 func (c *Cloud) Principal(ctx context.Context) (string, error) {
 	caller, err := c.Caller(ctx)

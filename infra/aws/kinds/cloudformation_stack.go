@@ -19,13 +19,8 @@ var stack = aws.Declare(aws.Kind{
 	Attribution: "eksctl's tags, if every member may go and none is data or set to be retained. The members of any other stack stay",
 	WaitsFor:    "All that holds its members, and the cluster's stacks that import from it",
 	// Describing all stacks also takes ListStacks.
-	Reads: []string{"cloudformation:DescribeStacks", "cloudformation:ListStacks", "cloudformation:ListStackResources", "cloudformation:GetTemplate"},
-	// CloudFormation deletes the members as the caller. These are what it needs beyond the members' own kinds.
-	Deletes: []string{
-		"cloudformation:DeleteStack", "ec2:DeleteRoute", "ec2:DisassociateRouteTable", "ec2:DisassociateAddress",
-		"ec2:DisassociateSubnetCidrBlock", "ec2:DisassociateVpcCidrBlock", "autoscaling:UpdateAutoScalingGroup",
-		"autoscaling:DescribeScalingActivities", "eks:DeleteAccessEntry", "eks:DeletePodIdentityAssociation", "sqs:SetQueueAttributes",
-	},
+	Reads:    []string{"cloudformation:DescribeStacks", "cloudformation:ListStacks", "cloudformation:ListStackResources", "cloudformation:GetTemplate"},
+	Deletes:  []string{"cloudformation:DeleteStack"},
 	ARNTypes: []string{"cloudformation:stack"},
 	Depth:    resource.Witness, Keeps: untaggedByStacks, DetailsKeep: untaggedByStacks | resource.Stack,
 	List: func(ctx context.Context, c client) (many, error) {
