@@ -25,8 +25,7 @@ func Monthly(r *resource.Resource) (usd float64, known bool) {
 	case "snapshot", "own-snapshot":
 		return cost(path.Join("snapshot", cmp.Or(usage.Type, "standard")), r.Region, usage.Units)
 	case "bucket":
-		// A bucket is sized as it is inspected, and that stops at the first sign that it must stay.
-		if !r.Inspected || r.Unread || r.Contents != "" {
+		if usage.Type != resource.WholeBucket {
 			return 0, false
 		}
 		return cost(kind, r.Scope, usage.Units)

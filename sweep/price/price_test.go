@@ -46,9 +46,9 @@ func TestMonthly(t *testing.T) {
 		"archived snapshot":         {"snapshot", r{Usage: use("archive", 100)}, unknown},
 		"log group":                 {"log-group", r{Usage: use("", 100)}, 3},
 		"file system":               {"file-system", r{Usage: use("", 100)}, 30},
-		"bucket, in its own region": {"bucket", r{Region: resource.Global, Scope: "us-east-1", Inspected: true, Usage: use("", 100)}, 2.3},
+		"bucket, in its own region": {"bucket", r{Region: resource.Global, Scope: "us-east-1", Usage: use(resource.WholeBucket, 100)}, 2.3},
 		"bucket not inspected":      {"bucket", r{Scope: "us-east-1"}, unknown},
-		"bucket read in part":       {"bucket", r{Scope: "us-east-1", Inspected: true, Contents: "a state store", Usage: use("", 1)}, unknown},
+		"bucket read in part":       {"bucket", r{Scope: "us-east-1", Usage: use("", 1)}, unknown},
 		"subnet":                    {"subnet", r{Region: "cn-north-1"}, 0},
 		"kind that is not handled":  {"other", r{Kind: &resource.Kind{Class: resource.Unhandled}}, unknown},
 	} {

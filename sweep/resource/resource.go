@@ -89,6 +89,9 @@ type Usage struct {
 	Units float64
 }
 
+// WholeBucket is the type of a bucket's usage once every version in it has been counted.
+const WholeBucket = "whole"
+
 // Resource is one thing in AWS.
 type Resource struct {
 	ID      ID

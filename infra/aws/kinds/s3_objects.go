@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/clustersweep/clustersweep/infra/aws"
+	"github.com/clustersweep/clustersweep/sweep/resource"
 )
 
 // stateStores tell, from one key or from its name, a bucket that other clusters and stacks depend on.
@@ -35,36 +36,39 @@ func inspectBucket(ctx context.Context, c client, r one) error {
 	} else if err := aws.Ignore(err, "ObjectLockConfigurationNotFoundError"); err != nil {
 		return err
 	}
-	r.Usage.Units, r.Note = 0, ""
+	r.Usage, r.Note = resource.Usage{}, ""
 	for pages := s3.NewListObjectVersionsPaginator(s3For(c, r), &s3.ListObjectVersionsInput{Bucket: &r.Name}); r.Contents == "" && pages.HasMorePages(); {
 		page, err := pages.NextPage(ctx)
 		if err != nil {
 			return err
 		}
-		weigh(r, page.Versions)
+		weigh(r, page)
 	}
 	return nil
 }
 
-// sampleBucket reads one page, to price a bucket that is only reported. S3 has no call for a bucket's size.
+// sampleBucket reads one page, which sizes a small bucket that is only reported. S3 has no call for a bucket's size.
 func sampleBucket(ctx context.Context, c client, r one) {
 	page, err := s3For(c, r).ListObjectVersions(ctx, &s3.ListObjectVersionsInput{Bucket: &r.Name})
 	if err != nil {
 		r.Note = "of unknown size, since its objects cannot be listed"
 		return
 	}
-	if weigh(r, page.Versions); sdk.ToBool(page.IsTruncated) {
-		r.Note = fmt.Sprintf("priced by its first %d objects; it holds more", len(page.Versions))
+	if weigh(r, page); sdk.ToBool(page.IsTruncated) {
+		r.Note = fmt.Sprintf("more than %d objects and %.1f GiB", len(page.Versions), r.Usage.Units)
 	}
 }
 
-// weigh adds the versions to the bucket's size, and looks for signs of a state store.
-func weigh(r one, versions []types.ObjectVersion) {
-	for _, version := range versions {
+// weigh adds a page to the bucket's size, and looks in it for signs of a state store.
+func weigh(r one, page *s3.ListObjectVersionsOutput) {
+	for _, version := range page.Versions {
 		r.Usage.Units += float64(sdk.ToInt64(version.Size)) / gibibyte
 	}
+	if !sdk.ToBool(page.IsTruncated) {
+		r.Usage.Type = resource.WholeBucket
+	}
 	for _, store := range stateStores {
-		if store.name.MatchString(r.Name) || slices.ContainsFunc(versions, func(v types.ObjectVersion) bool { return store.key.MatchString(sdk.ToString(v.Key)) }) {
+		if store.name.MatchString(r.Name) || slices.ContainsFunc(page.Versions, func(v types.ObjectVersion) bool { return store.key.MatchString(sdk.ToString(v.Key)) }) {
 			r.Contents = store.what
 		}
 	}
