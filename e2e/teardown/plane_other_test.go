@@ -1,0 +1,7 @@
+//go:build e2e && !linux
+
+package teardown
+
+import "os/exec"
+
+func dieWithUs(*exec.Cmd) {}
