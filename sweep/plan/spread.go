@@ -230,10 +230,15 @@ func (d *decision) trace(n *resource.Node) {
 	}
 	kept.Blocker = d.fate(end).kept
 	kept.Blocks = kept.Blocker == nil || kept.Blocker.Reason.blocksOthers()
-	// Users know a machine or a balancer, not its interface.
+	// Users know a machine or a balancer, not its interface, and a scaling group better than its template.
 	for kept.Blocker == nil && end.Is(resource.Interface) && holderOf(end) != nil {
 		end = holderOf(end)
 		kept.Chain = append(kept.Chain, end.Resource)
+	}
+	if kept.Blocker == nil && end.Is(resource.Template) {
+		if i := slices.IndexFunc(end.In, func(e resource.Edge) bool { return e.Is(resource.ScalingGroup|resource.Launcher) && !d.goes(e.Node) }); i >= 0 {
+			kept.Chain = append(kept.Chain, end.In[i].Resource)
+		}
 	}
 }
 

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/clustersweep/clustersweep/graph"
 	"github.com/clustersweep/clustersweep/sweep/cluster"
 	"github.com/clustersweep/clustersweep/sweep/policy"
@@ -80,6 +82,7 @@ func (d *decision) order() {
 		d.Steps.Add(c.Step)
 	}
 	o.afterDeletingControlPlanes(doomed)
+	o.watchOccupants(doomed)
 	d.Steps.BreakCycles()
 }
 
@@ -253,16 +256,42 @@ func (o ordering) afterGroupsUsers(rule *resource.Node) {
 
 // afterDeletingControlPlanes makes a sweep wait for a cluster that EKS is still deleting (rule 8).
 func (o ordering) afterDeletingControlPlanes(doomed []*resource.Node) {
+	ends := map[string][]*Step{}
 	for _, plane := range doomed {
-		if !plane.Is(resource.ControlPlane) || plane.State != resource.Going || o.Policy.AllowLive || o.fate(plane).subject.Basis == Leaving {
-			continue
+		if plane.Is(resource.ControlPlane) && plane.State == resource.Going && !o.Policy.AllowLive && o.fate(plane).subject.Basis != Leaving {
+			ends[plane.Name] = append(ends[plane.Name], o.course(plane).done)
 		}
-		for _, s := range o.Steps.Nodes() {
-			for _, key := range s.Clusters {
-				if key.Name == plane.Name && s.Action != Await {
-					o.prefer(o.course(plane).done, s)
+	}
+	for _, s := range o.Steps.Nodes() {
+		for _, key := range s.Clusters {
+			for _, end := range ends[key.Name] {
+				if s.Action != Await {
+					o.prefer(end, s)
 				}
 			}
 		}
+	}
+}
+
+// watchOccupants lets a piece of network go only while every cluster that is swept in its VPC stays dead.
+// One that comes alive is a tenant (rule 12).
+func (o ordering) watchOccupants(doomed []*resource.Node) {
+	occupants := map[*resource.Node][]cluster.Key{}
+	for _, n := range doomed {
+		step := o.course(n).first
+		if !n.Is(resource.Network) || n.Network == nil || step == nil || step.Resource != n.Resource {
+			continue
+		}
+		if occupants[n.Network] == nil {
+			var names []string
+			for _, other := range o.contents[n.Network] {
+				if o.goes(other) {
+					names = append(names, o.fate(other).subject.Clusters...)
+				}
+			}
+			slices.Sort(names)
+			occupants[n.Network] = keys(n.Region, slices.Compact(names))
+		}
+		step.Clusters = occupants[n.Network]
 	}
 }
