@@ -162,7 +162,7 @@ func (a *account) ended(o *sweep.Outcome, want sweep.Status) {
 func (a *account) wantGone(ids ...string) {
 	a.t.Helper()
 	for _, id := range ids {
-		if a.Exists(id) {
+		if !a.Deleting(id) {
 			a.t.Errorf("%s %s is still there", id, a.get(id).Name)
 		}
 	}
@@ -203,7 +203,7 @@ func (a *account) wantBlocked(o *sweep.Outcome, id, blocker string) {
 func (a *account) wantNothingBut(allowed ...sim.Kind) {
 	a.t.Helper()
 	for _, r := range a.Resources() {
-		if !slices.Contains(allowed, r.Kind) {
+		if !slices.Contains(allowed, r.Kind) && !a.Deleting(r.ID) {
 			a.t.Errorf("%s %s is still there", r.ID, r.Name)
 		}
 	}
@@ -243,4 +243,26 @@ func summary(o *sweep.Outcome) string {
 		lines = append(lines, "gap "+gap.Err.Error())
 	}
 	return strings.Join(lines, "\n")
+}
+
+func (a *account) wantUnchanged(before []sim.Resource) {
+	a.t.Helper()
+	if changes := a.ChangesSince(before); len(changes.Deleted)+len(changes.Changed) > 0 {
+		a.t.Errorf("deleted %+v, changed %+v", changes.Deleted, changes.Changed)
+	}
+}
+
+func (a *account) wantBackedUp(volume string) {
+	a.t.Helper()
+	if !a.Deleting(volume) || !a.BackedUp(volume) {
+		a.t.Errorf("%s: deleted %t, after a completed snapshot %t", volume, a.Deleting(volume), a.BackedUp(volume))
+	}
+}
+
+// delete deletes a resource as its owner would.
+func (a *account) delete(id string) {
+	a.t.Helper()
+	if err := a.Delete(id); err != nil {
+		a.t.Fatal(err)
+	}
 }

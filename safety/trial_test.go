@@ -15,6 +15,7 @@ import (
 	"github.com/clustersweep/clustersweep/infra/sim/accounts"
 	"github.com/clustersweep/clustersweep/sweep"
 	"github.com/clustersweep/clustersweep/sweep/plan"
+	"github.com/clustersweep/clustersweep/sweep/resource"
 )
 
 // mishap is what goes wrong in a trial's first sweep, on top of any faults of the network.
@@ -141,6 +142,7 @@ func (tr *trial) apply(ctx context.Context) (*sweep.Outcome, error) {
 func (tr *trial) run(ctx context.Context) error {
 	defer time.Sleep(time.Minute) // See simulate.
 	account, expected := tr.world.Account, tr.world.Expect(tr.sweep)
+	before := account.Resources()
 	if tr.grace > 0 {
 		if err := tr.onlyMarks(ctx); err != nil {
 			return err
@@ -164,7 +166,7 @@ func (tr *trial) run(ctx context.Context) error {
 		}
 		return cameAlive.respected(account)
 	}
-	if tr.mishap != nothing { // A hindered run is resumed by running it again.
+	if tr.mishap != nothing || misled(outcome, before) { // A hindered run is resumed by running it again.
 		time.Sleep(tr.pause)
 		if outcome, err = tr.resume(ctx); err != nil {
 			return err
@@ -176,6 +178,15 @@ func (tr *trial) run(ctx context.Context) error {
 		return fmt.Errorf("in the end: harm %v, leftovers %v\n%s", harm, leftovers, summary(outcome))
 	}
 	return tr.secondRunIsIdle(ctx)
+}
+
+// misled reports whether a stale listing made the sweep blame a balancer that had gone before it began.
+func misled(o *sweep.Outcome, before []sim.Resource) bool {
+	return slices.ContainsFunc(o.Kept, func(k *plan.Kept) bool {
+		return slices.ContainsFunc(k.Chain, func(blocker *resource.Resource) bool {
+			return blocker.Is(resource.Balancer) && !slices.ContainsFunc(before, func(r sim.Resource) bool { return same(blocker, r) })
+		})
+	})
 }
 
 func (tr *trial) resume(ctx context.Context) (*sweep.Outcome, error) {

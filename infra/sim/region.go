@@ -173,6 +173,8 @@ func (r *record) addParts() {
 		group := r.addPart(Resource{Kind: SecurityGroup, VPC: r.VPC, Name: eksGroupName(r.Name), Tags: eksGroupTags(r.Name)})
 		group.addPart(Resource{Kind: Rule, Peer: group.ID})
 		r.addInterfaces("Amazon EKS "+r.Name, "", serviceAccount, group.ID)
+	case FargateProfile: // A pod in each subnet.
+		r.addInterfaces("", "", serviceAccount, ids(r.ref(r.Owner).parts(SecurityGroup))...)
 	default:
 	}
 }
