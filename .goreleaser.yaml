@@ -23,13 +23,13 @@ builds:
   - &lambda
     <<: *cli
     id: lambda
-    main: ./lambda/bootstrap
+    main: ./lambda
     binary: bootstrap # the name that Lambda's provided runtimes start
     tags: [lambda.norpc]
     ldflags: ["-s -w"]
   - <<: *lambda
     id: lambda-cross
-    targets: [linux_arm64]
+    targets: [linux_arm64] # the one that template.yaml asks for
     skip: *quick
 
 archives:

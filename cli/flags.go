@@ -48,7 +48,7 @@ func outputFlags(formats ...string) []cli.Flag {
 }
 
 // reportFormats are those of the commands that report on resources.
-var reportFormats = []string{"text", "json"}
+var reportFormats = []string{"text", "json", "markdown", "html"}
 
 func auditFlag() cli.Flag {
 	return &cli.StringFlag{Name: "audit", Category: "Output:", TakesFile: true, EnvVars: variable("audit"), Usage: "add a JSON line for every write to `FILE`"}

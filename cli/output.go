@@ -8,6 +8,7 @@ import (
 
 	"github.com/clustersweep/clustersweep/sweep"
 	"github.com/clustersweep/clustersweep/sweep/report"
+	"github.com/clustersweep/clustersweep/sweep/report/page"
 )
 
 // terminalWidth returns the width of the terminal behind a stream, or 0 if there is none.
@@ -32,6 +33,10 @@ func (s *session) finish(d *report.Document) error {
 	switch s.flags.String("output") {
 	case "json":
 		err = d.JSON(s.Stdout)
+	case "markdown":
+		err = d.Markdown(s.Stdout)
+	case "html":
+		err = page.Write(s.Stdout, d)
 	case "dot":
 		err = d.DOT(s.Stdout)
 	case "mermaid":

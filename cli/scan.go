@@ -13,7 +13,7 @@ import (
 func (e Env) scanCommand() *cli.Command {
 	return &cli.Command{
 		Name: "scan", Usage: "list every cluster, with its verdict, leftovers and cost",
-		Description: examples("scan", "scan --all-regions --output json", "scan --fail-on-orphans"),
+		Description: examples("scan", "scan --all-regions --output json", "scan --output html > report.html", "scan --fail-on-orphans"),
 		Flags: slices.Concat(accountFlags(), outputFlags(reportFormats...), []cli.Flag{
 			&cli.BoolFlag{Name: "fail-on-orphans", EnvVars: variable("fail-on-orphans"), Usage: "exit 3 if a dead cluster has left anything"},
 		}),

@@ -36,15 +36,20 @@ func TestScan(t *testing.T) {
 		t.Errorf("evidence: %q", evidence)
 	}
 
+	equal(t, "kinds by cost", b.texts("#spending a"), "NAT gateway", "volume", "classic load balancer", "load balancer", "Elastic IP")
+	b.click(`#spending a[data-kind="volume"]`)
+	equal(t, "volumes", b.texts(rows+" .figure"), "$40.00", "$8.00", "$4.00")
+
 	b.click(`#clusters a[data-cluster="staging"]`)
 	equal(t, "clusters listed", slices.Compact(b.texts(rows+" td div")), "staging")
 	if count := b.texts("#count")[0]; !strings.Contains(count, d.Clusters[0].Cost.Figure()) {
 		t.Errorf("the rows sum to %q, the cluster to %s", count, d.Clusters[0].Cost.Figure())
 	}
-	b.click(`[name=dearest]`)
 	equal(t, "dearest", b.texts(rows + " .figure")[:2], "$40.00", "$32.85")
+	b.click(`[name=dearest]`)
+	equal(t, "in the report's order", b.texts(rows + " .kind")[:1], d.Clusters[0].Leftovers[0].Label)
 	b.do(chromedp.SendKeys(chromedp.CSS("[name=words]"), "GATEWAY nat-"))
-	equal(t, "found by words", b.texts(rows+" td:nth-child(2)"), "NAT gateway")
+	equal(t, "found by words", b.texts(rows+" .kind"), "NAT gateway")
 	b.click("[type=reset]")
 	if got, want := len(b.texts(rows)), resources(d); got != want {
 		t.Errorf("%d rows after Clear, want %d", got, want)

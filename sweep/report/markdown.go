@@ -111,7 +111,7 @@ func (m *markdown) section(s Section, showRegion, showCluster bool) {
 		defer m.block("</details>")
 	}
 	// A column is left out where it would say the same in every row, or nothing.
-	shown := []bool{true, true, showRegion, showCluster, true, slices.ContainsFunc(s.Items, func(item Item) bool { return item.Why != "" })}
+	shown := []bool{true, true, showRegion, showCluster, true, slices.ContainsFunc(s.Items, func(item Item) bool { return item.Grounds() != "" })}
 	row := func(cells ...string) string {
 		var chosen []string
 		for i, cell := range cells {

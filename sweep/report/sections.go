@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/clustersweep/clustersweep/sweep"
@@ -39,19 +40,29 @@ func (d *Document) Sections() []Section {
 	if d.DryRun {
 		deleted, changed = "To delete", "To change"
 	}
-	return slices.DeleteFunc([]Section{
+	var sections []Section
+	for _, phase := range d.Phases {
+		steps := slices.Clone(phase.Steps)
+		for i, step := range steps {
+			steps[i].Why = strings.TrimSuffix(step.Reason+": "+step.Why, ": ")
+			steps[i].MonthlyUSD = new(0.0) // A step has no price to be missed.
+		}
+		sections = append(sections, Section{"Phase " + phase.Name, Goes, steps})
+	}
+	sections = append(sections, []Section{
 		{"Blocked", Blocked, blocked},
 		{"Pending", Blocked, d.Pending},
 		{deleted, Goes, Explicit(d.Deleted)},
 		{changed, Stays, d.Changed},
 		{"Kept", Stays, kept},
 		{"Dropped from the plan", Stays, d.Dropped},
-		{"Goes with another", Goes, implicit},
+		{"AWS removes with them", Goes, implicit},
 		{"Left over", Goes, leftovers},
 		{"Names no cluster", Blocked, d.Nameless},
 		{"Older than its live cluster", Blocked, earlier},
 		{"Our snapshots", Stays, d.Snapshots},
-	}, func(s Section) bool { return len(s.Items) == 0 })
+	}...)
+	return slices.DeleteFunc(sections, func(s Section) bool { return len(s.Items) == 0 })
 }
 
 // Ending says in a few words how the command ended.
@@ -110,7 +121,7 @@ func (c Cluster) Treatment() string {
 	case plan.Capped:
 		return "held back by a cap"
 	case plan.Swept:
-		return "taken"
+		return "in this sweep"
 	}
 	return c.Standing
 }

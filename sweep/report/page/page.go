@@ -10,10 +10,12 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/clustersweep/clustersweep/sweep/report"
 )
@@ -47,7 +49,8 @@ type view struct {
 func Write(to io.Writer, d *report.Document) error {
 	page, err := template.New("page").Funcs(template.FuncMap{
 		"clean": report.Clean, "phrases": report.Phrases, "tally": report.Tally, "cost": report.CostOf, "join": strings.Join,
-		"number": func(n int) string { return humanize.Comma(int64(n)) },
+		"resources": func(n int) string { return english.Plural(n, "resource", "") },
+		"number":    func(n int) string { return humanize.Comma(int64(n)) },
 	}).Parse(markup)
 	if err != nil {
 		return err
@@ -64,6 +67,33 @@ func Write(to io.Writer, d *report.Document) error {
 		v.Dearest = max(v.Dearest, cmp.Or(c.Cost, &report.Cost{}).MonthlyUSD)
 	}
 	return page.Execute(to, v)
+}
+
+// outlay is what one kind of leftover costs.
+type outlay struct {
+	Kind  string
+	Count int
+	Cost  *report.Cost
+}
+
+// Spending returns the kinds of leftover that are not free, the dearest first.
+func (v view) Spending() []outlay {
+	byKind := map[string][]report.Item{}
+	for _, c := range v.Clusters {
+		for _, item := range c.Leftovers {
+			if item.Figure() != "" {
+				byKind[item.Label] = append(byKind[item.Label], item)
+			}
+		}
+	}
+	var outlays []outlay
+	for kind, items := range byKind {
+		outlays = append(outlays, outlay{kind, len(items), report.CostOf(items)})
+	}
+	slices.SortFunc(outlays, func(a, b outlay) int {
+		return cmp.Or(cmp.Compare(b.Cost.MonthlyUSD, a.Cost.MonthlyUSD), cmp.Compare(a.Kind, b.Kind))
+	})
+	return outlays
 }
 
 func hash(source string) string {

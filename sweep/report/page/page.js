@@ -49,7 +49,8 @@ if (form) {
   // Each link to the table, and the Clear button, starts the filter afresh.
   const restart = (link) => {
     const { words, section, kind, cluster } = form.elements;
-    words.value = kind.value = "";
+    words.value = "";
+    kind.value = link.kind ?? "";
     section.value = link.section ?? "";
     cluster.value = link.cluster ?? "";
     chosen = link.rows?.split(" ").map((place) => rows[place]);

@@ -15,7 +15,7 @@ import (
 )
 
 // A box's size in pixels, and how many characters of page.css's type fit across it.
-const boxWidth, boxHeight, boxColumns = 172, 44, 23
+const boxWidth, boxHeight, boxColumns = 184, 44, 25
 
 // picture is one cluster's dependency graph, laid out.
 type picture struct {
@@ -93,7 +93,7 @@ func pictures(d *report.Document, t table) ([]picture, error) {
 func draw(cluster string, whole diagram, rows map[resource.ID]string) (picture, error) {
 	d, byKind := whole.simplified()
 	in := dagro.DefaultLayoutInput()
-	in.RankDir, in.RankSep, in.NodeSep, in.EdgeSep, in.MarginX, in.MarginY = "LR", 52, 14, 10, 6, 6
+	in.RankDir, in.RankSep, in.NodeSep, in.EdgeSep, in.MarginX, in.MarginY = "LR", 48, 14, 10, 6, 6
 	for i := range d.boxes {
 		in.Nodes = append(in.Nodes, dagro.LayoutNode{ID: strconv.Itoa(i), Parent: -1, Width: boxWidth, Height: boxHeight})
 	}
@@ -136,7 +136,7 @@ func boxOf(nodes []report.Node, rows map[resource.ID]string) box {
 	first := nodes[0]
 	heading, name := first.Label, cmp.Or(first.Name, first.Short)
 	if len(nodes) > 1 {
-		heading, name = report.Tally(items), name+", …"
+		heading, name = report.Tally(items), fmt.Sprintf("%s +%d", ansi.Truncate(report.Clean(name), boxColumns-6, "…"), len(nodes)-1)
 	}
 	if first.Fate == report.Blocks {
 		heading = "✕ " + heading // for those who cannot tell it by its colour
