@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/clustersweep/clustersweep/sweep/cluster"
@@ -23,6 +24,8 @@ type decision struct {
 	taken []*resource.Node
 	// contents are the taken nodes of each VPC.
 	contents map[*resource.Node][]*resource.Node
+	// belongings are the taken nodes of each name.
+	belongings map[string][]*resource.Node
 	// leftovers are the names with something in a swept region that is worth sweeping.
 	leftovers map[string]bool
 }
@@ -44,12 +47,13 @@ func Decide(inv *resource.Inventory, policy Policy, now time.Time) *Plan {
 	d := &decision{
 		Plan: &Plan{Account: inv.Account, Regions: inv.Regions, Policy: policy, Gaps: inv.Gaps},
 		inv:  inv, now: now, topology: topology,
-		census:    cluster.Take(inv, topology),
-		admits:    policy.Admits(),
-		clusters:  map[cluster.Key]*Cluster{},
-		fates:     make([]fate, len(topology.Nodes)),
-		contents:  map[*resource.Node][]*resource.Node{},
-		leftovers: map[string]bool{},
+		census:     cluster.Take(inv, topology),
+		admits:     policy.Admits(),
+		clusters:   map[cluster.Key]*Cluster{},
+		fates:      make([]fate, len(topology.Nodes)),
+		contents:   map[*resource.Node][]*resource.Node{},
+		belongings: map[string][]*resource.Node{},
+		leftovers:  map[string]bool{},
 	}
 	d.takeClaimed()
 	d.adopt()
@@ -79,6 +83,9 @@ func (d *decision) take(n *resource.Node, s Subject) {
 	s.Resource = n.Resource
 	d.fate(n).subject = &s
 	d.taken = append(d.taken, n)
+	for _, name := range s.Clusters {
+		d.belongings[name] = append(d.belongings[name], n)
+	}
 	if n.Network != nil {
 		d.contents[n.Network] = append(d.contents[n.Network], n)
 	}
@@ -139,6 +146,9 @@ func (d *decision) sweeps(n *resource.Node, name string) bool {
 func (d *decision) collect() {
 	d.noteLeftBehind()
 	slices.SortFunc(d.taken, func(a, b *resource.Node) int {
+		if a.Kind == b.Kind && a.Region == b.Region { // Most comparisons, and cmp.Or would make all four.
+			return strings.Compare(string(a.ID), string(b.ID))
+		}
 		return cmp.Or(cmp.Compare(a.Region, b.Region), cmp.Compare(a.Kind.Class, b.Kind.Class),
 			cmp.Compare(a.Kind.Name, b.Kind.Name), cmp.Compare(a.ID, b.ID))
 	})

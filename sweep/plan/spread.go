@@ -153,8 +153,8 @@ func (d *decision) isOwnTarget(n, front *resource.Node) bool {
 // keepSurroundings keeps what a node that stays relies on with no link to show it.
 func (d *decision) keepSurroundings(n *resource.Node, queue []*resource.Node) []*resource.Node {
 	if n.Is(resource.ControlPlane) && d.isTaken(n) { // The cluster lives on, so it needs all that it has.
-		for _, other := range d.taken {
-			if (other.Region == n.Region || other.Kind.Global) && slices.Contains(d.fate(other).subject.Clusters, n.Name) {
+		for _, other := range d.belongings[n.Name] {
+			if other.Region == n.Region || other.Kind.Global {
 				queue = d.keepFor(other, n, InUse, queue)
 			}
 		}

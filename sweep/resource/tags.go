@@ -52,9 +52,14 @@ func (tags Tags) Has(key string) bool {
 
 // HasPrefix reports whether any key begins with one of the prefixes.
 func (tags Tags) HasPrefix(prefixes ...string) bool {
-	return slices.ContainsFunc(tags, func(t Tag) bool {
-		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(t.Key, prefix) })
-	})
+	for _, t := range tags { // Nested closures would allocate, and this runs for every claim.
+		for _, prefix := range prefixes {
+			if strings.HasPrefix(t.Key, prefix) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Keys returns the keys.
