@@ -23,7 +23,7 @@ builds:
   - &lambda
     <<: *cli
     id: lambda
-    main: ./lambda
+    main: ./lambda/bootstrap
     binary: bootstrap # the name that Lambda's provided runtimes start
     tags: [lambda.norpc]
     ldflags: ["-s -w"]

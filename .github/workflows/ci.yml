@@ -22,6 +22,8 @@ jobs:
           go-version: "1.26"
           check-latest: true
       - uses: mamba-org/setup-micromamba@v2 # The end-to-end tests' programs come from conda-forge.
+      - name: Let Chromium use its sandbox, which Ubuntu's AppArmor forbids
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
 
   vulnerabilities:
