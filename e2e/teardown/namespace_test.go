@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 func (w *world) clusterBinding(name, role string, namespaces ...string) {
@@ -38,7 +41,7 @@ func TestPlatformIsUninstalledFromAClusterThatLivesOn(t *testing.T) {
 		w.namespaces("jx", "jx-staging", "jx-production")
 		w.awsControllers()
 		volumes := []string{w.claim("jx/jenkins", "Delete"), w.claim("jx/nexus", "Delete")}
-		doomed := slices.Concat(w.ingress("jx/hook"), w.service("jx/proxy"), volumes)
+		doomed := slices.Concat(w.ingress("jx/hook"), w.service("jx/proxy"), w.gateway("jx/edge"), volumes)
 		w.controller(workload{name: "jx/jx-controller"}, "jenkins.io")
 		w.workload(workload{name: "jx/jenkins", claim: "jenkins"})
 		w.custom("jenkins.io", "Environment", "environments", "jx")
@@ -67,7 +70,7 @@ func TestPlatformIsUninstalledFromAClusterThatLivesOn(t *testing.T) {
 			"clusterrolebindings jx-admin", "clusterrolebindings jx-controller", "clusterroles jx-controller")
 		w.untouched("namespaces jx-staging", "namespaces jx-production", "nodes fixed", "apiservices v1.metrics.k8s.io",
 			"customresourcedefinitions releases.jenkins.io", "releases jx-staging/it", "customresourcedefinitions certificates.cert-manager.io",
-			"clusterrolebindings jx-viewers", "clusterrolebindings jx", "clusterroles cluster-admin",
+			"customresourcedefinitions gateways.gateway.networking.k8s.io", "clusterrolebindings jx-viewers", "clusterrolebindings jx", "clusterroles cluster-admin",
 			"ingresses jx-staging/hook", "deployments jx-production/app", "deployments default/cert-manager", "persistentvolumes pv-jx-production.nexus")
 		w.never(t, `[A-Z]+ \w+ (jx-|default/|kube-system/)[a-z]*/`, "stopped (jx-|default|kube-system)")
 		w.inOrder(t, "stopped jx/jx-controller", "gone balancer jx/", "EVICT pods jx/jenkins", "aws CreateSnapshot",
@@ -97,4 +100,25 @@ spec: {destination: {name: in-cluster, namespace: synced}, syncPolicy: {automate
 	w.teardown("--namespace", "shpo", "jx-", "--yes").exits(2)
 	w.teardown("--namespace", "shpo", "sho", "--yes").exits(0).says(`no namespace named "shpo"`, `no namespace named "sho"`)
 	w.never(t, anyWrite)
+}
+
+// Its one object is stored in an old version, and the webhook that would convert it is gone.
+func TestUnreadableKindStopsOnlyTheDeletionOfANamespace(t *testing.T) {
+	w := newWorld(t, eks)
+	w.custom("broken.invalid", "Relic", "relics", "shop")
+	const schema = `"schema":{"openAPIV3Schema":{"type":"object"}}`
+	_, err := clientFor("customresourcedefinitions", "").Patch(t.Context(), "relics.broken.invalid", types.MergePatchType, []byte(`{"spec":{
+		"versions":[{"name":"v1","served":false,"storage":false,`+schema+`},{"name":"v2","served":true,"storage":true,`+schema+`}],
+		"conversion":{"strategy":"Webhook","webhook":{"conversionReviewVersions":["v1"],"clientConfig":{"service":{"namespace":"shop","name":"gone"}}}}}}`),
+		metav1.PatchOptions{})
+	must(t, err)
+	w.await("the new version to be served", func() bool {
+		_, err := plane.typed.Discovery().ServerResourcesForGroupVersion("broken.invalid/v2")
+		return err == nil
+	})
+	w.begin()
+	w.teardown("--namespace", "shop", "--yes").exits(1).says("relics.broken.invalid")
+	w.never(t, anyWrite)
+	w.teardown("--yes").exits(0).says("Relic * this kind cannot be read")
+	w.awsLost([]string{w.worker}, w.workerGroup())
 }

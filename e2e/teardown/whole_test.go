@@ -34,6 +34,7 @@ func newShop(t *testing.T, alive bool) *shop {
 	s.boundClaim("shop/uploads", "Delete", "efs.csi.aws.com", "fs-1::fsap-1", "")
 	shared := s.cluster.Region.SecurityGroup(s.cluster.Network.VPC, "k8s-traffic-shop", sim.Tags{"elbv2.k8s.aws/cluster": clusterName, "elbv2.k8s.aws/resource": "backend-sg"})
 	orphan := s.cluster.ControllerBalancer("shop/patched-away")
+	s.account.Tag(s.cluster.ControllerBalancer("shop/kept-on-purpose").Balancer, sim.Tags{resource.KeepTag: ""})
 	s.doomed = slices.Concat(s.ingress("shop/web"), s.service("shop/api"), s.gateway("shop/edge"), []string{
 		shared, orphan.Balancer, orphan.TargetGroup, orphan.SecurityGroup,
 		s.data, s.worker, spot, template, s.cluster.LeakedInterface(),
@@ -169,8 +170,10 @@ func TestProtectionRefusesTheTeardown(t *testing.T) {
 	w := newWorld(t, eks)
 	w.awsControllers()
 	w.account.Tag(w.ingress("shop/web")[0], sim.Tags{resource.KeepTag: ""})
+	spot, _ := w.karpenterNode("spot")
+	w.account.Tag(spot, sim.Tags{resource.KeepTag: ""})
 	w.begin()
-	w.teardown("--yes").exits(4).says("Ingress shop/web", resource.KeepTag)
+	w.teardown("--yes").exits(4).says("Ingress shop/web", "NodeClaim spot", resource.KeepTag)
 	w.account.Update(w.cluster.ControlPlane, func(r *sim.Resource) { r.Protected = true })
 	w.teardown("--yes").exits(4).says("the EKS cluster shop has deletion protection")
 	w.never(t, anyWrite)

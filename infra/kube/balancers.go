@@ -2,7 +2,6 @@ package kube
 
 import (
 	"context"
-	"maps"
 	"slices"
 )
 
@@ -21,24 +20,33 @@ func (p *planner) addBindings() {
 
 func (p *planner) balancers() {
 	t := sortTraffic(p.scope, p.fronts, p.products, func(Product) bool { return false })
-	listed := map[string]bool{}
-	for _, f := range append(t.going, nil) {
-		detail := ""
-		if f != nil {
-			detail = refOf(f).String()
-			p.remove(Delete, f, "")
-			if other := t.sharing[f]; other != nil {
-				p.Warnings = append(p.Warnings, Item{Ref: refOf(f), Reason: SharedBalancer, Detail: refOf(other).String()})
-			}
+	var ids []string
+	for _, product := range t.all() {
+		if product.Ours {
+			ids = append(ids, product.ID)
+		}
+	}
+	kept, listed := p.check(ids), map[string]bool{}
+	for _, f := range t.going {
+		p.remove(Delete, f, "")
+		if other := t.sharing[f]; other != nil {
+			p.Warnings = append(p.Warnings, Item{Ref: refOf(f), Reason: SharedBalancer, Detail: refOf(other).String()})
 		}
 		for _, product := range t.products[f] {
-			if !listed[product.ID] {
+			if why, stays := kept[product.ID]; stays {
+				p.objectTo(f, product.Ref, why)
+			} else if !listed[product.ID] {
 				listed[product.ID] = true
-				p.step(Delete, product.Ref, detail)
+				p.step(Delete, product.Ref, refOf(f).String())
 			}
-			if f != nil && product.Ours && !deleting(f) {
-				p.atStake[product.ID] = stake{refOf(f), product.Ref}
-			}
+		}
+	}
+	for _, product := range t.products[nil] {
+		if why, stays := kept[product.ID]; stays {
+			p.spared[product.ID] = true
+			p.keep(product.Ref, Obstacle, why)
+		} else {
+			p.step(Delete, product.Ref, product.For.Path())
 		}
 	}
 }
@@ -69,7 +77,9 @@ func (r *run) balancers(ctx context.Context) error {
 		}
 		if !controllersBusy { // Among these is the security group that all the balancers share.
 			for _, product := range t.products[nil] {
-				due[product.ID] = product.Ref
+				if !r.plan.spared[product.ID] {
+					due[product.ID] = product.Ref
+				}
 			}
 		}
 		p.sweep(Delete, due)
@@ -103,8 +113,8 @@ func (p *pass) takeOver(f *front, t traffic, due map[string]Ref) {
 // controller made is deleted instead; one that is the user's stays, and may serve another cluster too.
 func (p *pass) deregister(binding *front, t traffic) bool {
 	group := binding.Spec.TargetGroupARN
-	for _, product := range slices.Concat(slices.Collect(maps.Values(t.products))...) {
-		if product.ID == group {
+	for _, product := range t.all() {
+		if product.ID == group && !p.plan.spared[group] {
 			if _, stays := p.obstacles[group]; stays {
 				p.giveUp(binding, InAWS, product.Ref.String())
 			} else {
@@ -113,7 +123,8 @@ func (p *pass) deregister(binding *front, t traffic) bool {
 			return false
 		}
 	}
-	if !binding.served() || slices.ContainsFunc(p.plan.Steps, func(s Step) bool { return s.Ref == targetGroupRef(group) }) {
+	deleted := slices.ContainsFunc(p.plan.Steps, func(s Step) bool { return s.Ref == targetGroupRef(group) })
+	if deleted || !binding.served() {
 		return true
 	}
 	var instances []string

@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
+	corev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
@@ -31,6 +32,7 @@ const (
 type Client struct {
 	Server   string
 	typed    kubernetes.Interface
+	watcher  corev1.CoreV1Interface // has no timeout
 	dynamic  dynamic.Interface
 	metadata metadata.Interface
 	// resources holds every kind that can be listed and deleted.
@@ -73,9 +75,16 @@ func Connect(ctx context.Context, config *rest.Config) (*Client, error) {
 	if c.typed, err = kubernetes.NewForConfig(config); err != nil {
 		return nil, err
 	}
+	config.Timeout = 0
+	if c.watcher, err = corev1.NewForConfig(config); err != nil {
+		return nil, err
+	}
 	reach, cancel := context.WithTimeout(ctx, reachTimeout)
 	defer cancel()
 	if err := c.typed.Discovery().RESTClient().Get().AbsPath("/version").Do(reach).Error(); err != nil {
+		if reach.Err() != nil && ctx.Err() == nil {
+			err = fmt.Errorf("no answer in %v", reachTimeout)
+		}
 		return nil, &UnreachableError{c.Server, err}
 	}
 	return c, c.discover()

@@ -50,6 +50,9 @@ func (e *exclusive) decide(row int, o object, otherUser string) {
 	if release := releaseNamespace(o); otherUser == "" && release != "" && !e.scope.namespaces[release] {
 		otherUser = "a Helm release in " + release
 	}
+	if d := e.remaker(e.scope, o); otherUser == "" && d != nil {
+		otherUser = refOf(d).String()
+	}
 	if otherUser == "" {
 		e.going[row] = append(e.going[row], o)
 	} else {
@@ -76,7 +79,7 @@ func (e *exclusive) findDefinitions(c *Client) {
 		groupIsTheirs := slices.ContainsFunc(group, theirs) &&
 			!slices.ContainsFunc(group, func(other *definition) bool { return elsewhere[other.defines()] != "" })
 		// Objects of a kind that is not served cannot be counted.
-		if _, counted := c.resources[d.defines()]; !counted || !theirs(d) && !groupIsTheirs {
+		if _, counted := c.resources[d.defines()]; !counted || matchesAny(clusterGroups, d.Spec.Group) || !theirs(d) && !groupIsTheirs {
 			continue
 		}
 		if user := elsewhere[d.defines()]; user != "" {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // strangerWait is how long an unknown finalizer is waited for when nothing in sight could remove it.
@@ -45,6 +46,9 @@ func (p *pass) finalize(o object) {
 		switch c := controllerOf(finalizer); {
 		case slices.Contains(p.Strip, finalizer), c > kubernetesItself && p.abandoned(o):
 			done = append(done, finalizer)
+		// The garbage collector's work grows with the number of pods. Any other wait this long has a cause elsewhere.
+		case c == kubernetesItself && finalizer != metav1.FinalizerOrphanDependents && p.since(string(o.GetUID())) > p.ControllerWait+troubleLimit:
+			p.block(refOf(o), Finalizer, finalizer)
 		case c != 0 || p.mayYetGo(o):
 			p.wait(refOf(o), Finalizer, finalizer)
 		default:

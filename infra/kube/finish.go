@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -105,7 +106,7 @@ func standsForAWS(finalizer string) bool {
 func (r *run) uninstall(ctx context.Context) error {
 	read := &reader{Client: r.Client, ctx: ctx}
 	read.fail(r.Client.discover())
-	now := readSurvey(read)
+	now := readSurvey(read, true)
 	if err := read.failure(); err != nil {
 		return err
 	}
@@ -141,6 +142,9 @@ func (r *run) uninstall(ctx context.Context) error {
 	return nil
 }
 
+// namespaceBackoff is the longest that Kubernetes waits before it tries to empty a namespace again.
+const namespaceBackoff = time.Minute
+
 func (p *pass) endNamespaces() {
 	p.settled()
 	outages := filter(list[apiService](p.read, apiServiceKind), func(a *apiService) bool { return a.outage() != "" && !a.defunct(p.scope) })
@@ -158,7 +162,7 @@ func (p *pass) endNamespaces() {
 			}
 		}
 		inside := slices.IndexFunc(blocked, func(item Item) bool { return item.Namespace == namespace.Name })
-		undiscovered := trouble[corev1.NamespaceDeletionDiscoveryFailure] != ""
+		undiscovered, failure := trouble[corev1.NamespaceDeletionDiscoveryFailure] != "", trouble[corev1.NamespaceDeletionContentFailure]
 		strangers := filter(namespace.Spec.Finalizers, func(f corev1.FinalizerName) bool { return f != corev1.FinalizerKubernetes })
 		switch {
 		case inside >= 0:
@@ -168,6 +172,8 @@ func (p *pass) endNamespaces() {
 		case undiscovered && len(outages) > 0 && len(trouble) == 1 && len(strangers) < len(namespace.Spec.Finalizers):
 			// Kubernetes has emptied it, and waits only to ask a neighbour's server that stores nothing.
 			p.finalizeNamespace(namespace, corev1.FinalizerKubernetes)
+		case failure != "" && p.since("failing "+namespace.Name) > p.ControllerWait+namespaceBackoff:
+			p.block(refOf(namespace), Failed, failure)
 		case len(namespace.Spec.Finalizers) == 0:
 			p.finalize(namespace)
 		case len(strangers) < len(namespace.Spec.Finalizers) || p.mayYetGo(namespace):

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -93,6 +94,8 @@ type traffic struct {
 	// sharing is, for a front whose balancer stays, another that it serves.
 	sharing map[*front]*front
 }
+
+func (t traffic) all() []Product { return slices.Concat(slices.Collect(maps.Values(t.products))...) }
 
 // sortTraffic takes, besides the products of the fronts in scope, those that are planned to go.
 func sortTraffic(s *scope, fronts []*front, products []Product, planned func(Product) bool) traffic {

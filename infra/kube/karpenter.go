@@ -99,10 +99,13 @@ func (p *planner) karpenter() {
 	ofKind(nodePoolKind.Kind)
 	for _, o := range f.members() {
 		p.remove(Delete, o, "")
-		id := f.instances[o.GetUID()]
-		if _, listed := p.atStake[id]; id != "" && !listed && !p.machines.instances[id].Managed {
+		if id := f.instances[o.GetUID()]; id != "" && !p.terminated[id] {
+			p.terminated[id] = true
 			p.step(Terminate, instanceRef(id), refOf(o).String())
-			p.atStake[id] = stake{refOf(o), instanceRef(id)}
+			// Tags are enough: AWS itself holds Karpenter to termination protection.
+			if why := p.machines.instances[id].Spared; why != "" {
+				p.objectTo(o, instanceRef(id), why)
+			}
 		}
 	}
 	ofKind(nodeClassKind.Kind)

@@ -137,19 +137,22 @@ func controllerOf(finalizer string) controller {
 
 var ebsDrivers = []string{"ebs.csi.aws.com", "ebs.csi.eks.amazonaws.com"}
 
-// knownGroups are the custom API groups whose objects we clean up after ourselves, or whose deletion
-// destroys nothing outside their own namespace.
-var knownGroups = []string{
-	"apiextensions.k8s.io", "apiregistration.k8s.io",
-	gatewayGroup, "elbv2.k8s.aws", "gateway.k8s.aws", "eks.amazonaws.com", "karpenter.sh", "karpenter.k8s.aws",
-	"vpcresources.k8s.aws", "networking.k8s.aws", "cilium.io", "*projectcalico.org", "networking.istio.io", "security.istio.io",
-	"cert-manager.io", "acme.cert-manager.io", "monitoring.coreos.com", "autoscaling.k8s.io",
-	"wgpolicyk8s.io", "aquasecurity.github.io", "jenkins.io", "lighthouse.jenkins.io", "tekton.dev",
+// clusterGroups are the custom API groups of the cluster's own plumbing. Their definitions serve the whole
+// cluster, wherever their objects are today.
+var clusterGroups = []string{
+	"apiextensions.k8s.io", "apiregistration.k8s.io", gatewayGroup, "elbv2.k8s.aws", "gateway.k8s.aws", "eks.amazonaws.com",
+	"karpenter.sh", "karpenter.k8s.aws", "vpcresources.k8s.aws", "networking.k8s.aws", "cilium.io", "*projectcalico.org",
+}
+
+// harmlessGroups are those whose objects' deletion destroys nothing outside their own namespace.
+var harmlessGroups = []string{
+	"networking.istio.io", "security.istio.io", "cert-manager.io", "acme.cert-manager.io", "monitoring.coreos.com",
+	"autoscaling.k8s.io", "wgpolicyk8s.io", "aquasecurity.github.io", "jenkins.io", "lighthouse.jenkins.io", "tekton.dev",
 }
 
 // foreign reports whether an API group's objects belong to a controller that we do not know.
 func foreign(group string) bool {
-	return !scheme.Scheme.IsGroupRegistered(group) && !matchesAny(knownGroups, group)
+	return !scheme.Scheme.IsGroupRegistered(group) && !matchesAny(clusterGroups, group) && !matchesAny(harmlessGroups, group)
 }
 
 // statelessGroups are served by an APIService that stores nothing.

@@ -55,7 +55,7 @@ func newRun(t *Teardown, plan *Plan) *run {
 
 // watchPods keeps the pods at hand, as there are too many to list on every pass.
 func (r *run) watchPods(ctx context.Context) error {
-	source := cache.NewListWatchFromClient(r.Client.typed.CoreV1().RESTClient(), "pods", metav1.NamespaceAll, fields.Everything())
+	source := cache.NewListWatchFromClient(r.Client.watcher.RESTClient(), "pods", metav1.NamespaceAll, fields.Everything())
 	store, informer := cache.NewInformerWithOptions(cache.InformerOptions{
 		ListerWatcher: source, ObjectType: &corev1.Pod{}, Handler: cache.ResourceEventHandlerFuncs{},
 		Transform: func(o any) (any, error) {

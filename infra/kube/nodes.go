@@ -66,7 +66,7 @@ func (p *planner) system() {
 		p.step(Freeze, scalingGroupRef(group), "")
 	}
 	for _, id := range instances {
-		if _, listed := p.atStake[id]; !listed {
+		if !p.terminated[id] {
 			p.step(Terminate, instanceRef(id), "")
 		}
 	}

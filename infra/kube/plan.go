@@ -26,7 +26,9 @@ type Plan struct {
 	made   time.Time
 	scope  *scope
 	survey *survey
-	seen   map[string]bool
+	seen   map[string]bool // see machines
+	// spared is the AWS resources that no object stands for any more, and that a safety rule keeps.
+	spared map[string]bool
 }
 
 type planner struct {
@@ -40,14 +42,14 @@ type planner struct {
 	products []Product
 	phase    Phase
 	planned  map[types.UID]bool
-	// atStake is, by ID, the AWS resources that a controller would delete because of what we delete.
-	atStake map[string]stake
+	// terminated is the instances whose end is planned.
+	terminated map[string]bool
 }
 
 // Plan proves that the API server is the cluster's, and works out the teardown. It writes nothing.
 func (t *Teardown) Plan(ctx context.Context) (*Plan, error) {
 	r := &reader{Client: t.Client, ctx: ctx}
-	plan := &Plan{Server: t.Client.Server, made: time.Now(), seen: map[string]bool{}}
+	plan := &Plan{Server: t.Client.Server, made: time.Now(), seen: map[string]bool{}, spared: map[string]bool{}}
 	machines := readMachines(r, t, plan.seen)
 	err := r.failure()
 	if err != nil {
@@ -56,11 +58,13 @@ func (t *Teardown) Plan(ctx context.Context) (*Plan, error) {
 	if plan.Proof, err = t.prove(machines); err != nil {
 		return nil, err
 	}
-	plan.survey = readSurvey(r)
+	// What deleting a namespace would destroy must be known in full.
+	plan.survey = readSurvey(r, t.uninstalling())
+	plan.Kept = plan.survey.unread
 	plan.scope = &scope{namespaces: map[string]bool{}, objects: map[types.UID]bool{}}
 	p := &planner{
 		Teardown: t, Plan: plan, scope: plan.scope, survey: plan.survey, read: r, machines: machines,
-		ebs: ask(r, t.Cloud.Volumes), products: ask(r, t.Cloud.Balancing), planned: map[types.UID]bool{}, atStake: map[string]stake{},
+		ebs: ask(r, t.Cloud.Volumes), products: ask(r, t.Cloud.Balancing), planned: map[types.UID]bool{}, terminated: map[string]bool{},
 	}
 	if err := r.failure(); err != nil {
 		return nil, err
@@ -70,7 +74,9 @@ func (t *Teardown) Plan(ctx context.Context) (*Plan, error) {
 		p.phase = ph.name
 		ph.plan(p)
 	}
-	p.refuse()
+	if t.uninstalling() {
+		p.refuseNamespaces()
+	}
 	return plan, r.failure()
 }
 
@@ -81,7 +87,9 @@ func (p *planner) step(action Action, ref Ref, detail string) {
 // remove plans the end of an object, unless an earlier phase has.
 func (p *planner) remove(action Action, o object, detail string) {
 	if !p.planned[o.GetUID()] {
-		p.planned[o.GetUID()] = true
+		if p.planned[o.GetUID()] = true; deleting(o) && action != ForceDelete {
+			detail = "begun already"
+		}
 		p.step(action, refOf(o), detail)
 	}
 }

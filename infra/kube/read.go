@@ -80,7 +80,7 @@ func listIn[T any](r *reader, namespace string, options metav1.ListOptions, kind
 	return items
 }
 
-// listMetadata reads no more than the metadata, so no Secret's data ever leaves the cluster.
+// listMetadata reads no more than the metadata, which is all that most kinds are needed for.
 func (r *reader) listMetadata(kinds ...schema.GroupKind) []object {
 	var items []object
 	for _, kind := range kinds {

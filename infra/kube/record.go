@@ -101,6 +101,7 @@ const (
 	ComesBack        Reason = "comes-back"
 	Holds            Reason = "holds"    // what it holds
 	Obstacle         Reason = "obstacle" // what the sweep says
+	Unread           Reason = "unread"   // the error
 	Failed           Reason = "failed"   // the error
 )
 

@@ -2,15 +2,11 @@ package kube
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
-
-// stake is an AWS resource that a controller deletes when we delete an object.
-type stake struct{ object, resource Ref }
 
 // deployer is an Argo CD Application, or a Flux Kustomization or HelmRelease.
 type deployer struct {
@@ -42,26 +38,45 @@ func (d *deployer) remakes(o object) bool {
 		to.Namespace == o.GetName() && (to.Name == "in-cluster" || to.Server == "https://kubernetes.default.svc")
 }
 
-// refuse finds what forbids the teardown. --stuck begins no deletion, so nothing forbids it.
-func (p *planner) refuse() {
-	if p.Stuck {
-		return
-	}
-	if ids := slices.Sorted(maps.Keys(p.atStake)); len(ids) > 0 {
-		kept := ask(p.read, func(ctx context.Context) (map[string]string, error) { return p.Cloud.Check(ctx, ids) })
-		for _, id := range ids {
-			if why, stays := kept[id]; stays {
-				p.Refusals = append(p.Refusals, Item{Ref: p.atStake[id].object, Reason: Protected, Detail: p.atStake[id].resource.String() + ": " + why})
-			}
+// remaker gives a deployer that stays and would put an object back, or nil.
+func (s *survey) remaker(sc *scope, o object) *deployer {
+	for _, d := range s.deployers {
+		if !sc.has(d) && !deleting(d) && d.remakes(o) {
+			return d
 		}
 	}
-	if p.whole {
-		return
+	return nil
+}
+
+// check says, by ID, which of some AWS resources a safety rule keeps, and why.
+func (p *planner) check(ids []string) map[string]string {
+	if len(ids) == 0 {
+		return nil
 	}
+	return ask(p.read, func(ctx context.Context) (map[string]string, error) { return p.Cloud.Check(ctx, ids) })
+}
+
+// objectTo notes that an object's controller, which knows no safety rule, would delete a resource that one
+// keeps. That forbids the teardown, unless the deletion is not ours to begin.
+func (p *planner) objectTo(o object, resource Ref, why string) {
+	item := Item{Ref: refOf(o), Reason: Protected, Detail: resource.String() + ": " + why}
+	if p.Stuck || deleting(o) {
+		p.Warnings = firstOfEach(append(p.Warnings, item))
+	} else {
+		p.Refusals = firstOfEach(append(p.Refusals, item))
+	}
+}
+
+// refuseNamespaces finds what forbids deleting the namespaces.
+func (p *planner) refuseNamespaces() {
 	p.Refusals = append(p.Refusals, p.endangered(p.scope, p.planned)...)
-	for _, d := range p.deployers {
-		if i := slices.IndexFunc(p.survey.objects, func(o object) bool { return (p.has(o) || p.planned[o.GetUID()]) && d.remakes(o) }); i >= 0 && !p.has(d) && !deleting(d) {
-			p.Refusals = append(p.Refusals, Item{Ref: refOf(p.survey.objects[i]), Reason: Managed, Detail: refOf(d).String()})
+	named := map[*deployer]bool{nil: true}
+	for _, o := range p.survey.objects {
+		if p.has(o) || kindOf(o) == namespaceKind && p.planned[o.GetUID()] {
+			if d := p.remaker(p.scope, o); !named[d] {
+				named[d] = true
+				p.Refusals = append(p.Refusals, Item{Ref: refOf(o), Reason: Managed, Detail: refOf(d).String()})
+			}
 		}
 	}
 }

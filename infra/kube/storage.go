@@ -87,7 +87,7 @@ func (v storage) claim() Ref {
 // protection gives the change that keeps a driver from destroying the storage, if one is needed.
 func (v storage) protection() Action {
 	switch {
-	case v.doomed && v.id != "" && !retains(v.PersistentVolume):
+	case v.doomed && !retains(v.PersistentVolume): // Even if AWS does not show it here, a driver might find it.
 		return Hold
 	case !v.doomed && (!retains(v.PersistentVolume) || held(v.PersistentVolume)):
 		return Retain

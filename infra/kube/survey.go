@@ -27,9 +27,12 @@ type survey struct {
 	webhooks    []*webhookConfig
 	apiServices []*apiService
 	deployers   []*deployer
+	// unread is the foreign kinds that could not be listed, as happens when a conversion webhook is dead.
+	unread []Item
 }
 
-func readSurvey(r *reader) *survey {
+// readSurvey fails on a foreign kind only if strict is set.
+func readSurvey(r *reader, strict bool) *survey {
 	s := &survey{namespaces: map[string]*corev1.Namespace{}, definitions: list[definition](r, definitionKind)}
 	r.preferStoredVersions(s.definitions)
 	reads := []func(){
@@ -54,9 +57,15 @@ func readSurvey(r *reader) *survey {
 	for kind := range r.resources {
 		if kind != podKind {
 			reads = append(reads, func() {
-				found := r.listMetadata(kind)
+				own := &reader{Client: r.Client, ctx: r.ctx}
+				found := own.listMetadata(kind)
 				mu.Lock()
 				defer mu.Unlock()
+				if err := own.failure(); strict || !foreign(kind.Group) {
+					r.fail(err)
+				} else if err != nil {
+					found, s.unread = nil, append(s.unread, Item{Ref: Ref{Kind: kind.Kind, Name: "*"}, Reason: Unread, Detail: err.Error()})
+				}
 				s.objects = append(s.objects, found...)
 			})
 		}

@@ -34,6 +34,7 @@ var reasons = map[kube.Reason]struct{ why, next string }{
 	kube.ComesBack:       {"something that cannot be stopped from here keeps putting it back", "Stop whatever manages this cluster from outside, and run this again."},
 	kube.Holds:           {"it holds $", ""},
 	kube.Obstacle:        {"$", "Clear that, and run this again."},
+	kube.Unread:          {"this kind cannot be read, and is left alone: $", ""},
 	kube.Failed:          {"$", "Mend that, and run this again."},
 }
 
