@@ -247,17 +247,16 @@ Resources:
                   Action: [
                     "autoscaling:CreateOrUpdateTags", "autoscaling:Delete*", "autoscaling:SuspendProcesses",
                     "autoscaling:UpdateAutoScalingGroup", "cloudformation:DeleteStack", "ec2:Cancel*",
-                    "ec2:CreateSnapshot", "ec2:CreateTags", "ec2:CreateVolume", "ec2:Delete*", "ec2:Detach*",
-                    "ec2:Disassociate*", "ec2:ModifyInstanceAttribute", "ec2:ReleaseAddress", "ec2:Revoke*",
-                    "ec2:TerminateInstances", "eks:Delete*", "eks:TagResource", "eks:UntagResource",
-                    "elasticfilesystem:Delete*", "elasticfilesystem:TagResource", "elasticfilesystem:UntagResource",
-                    "elasticloadbalancing:AddTags", "elasticloadbalancing:Delete*",
-                    "elasticloadbalancing:DeregisterTargets", "elasticloadbalancing:RemoveTags", "events:DeleteRule",
-                    "events:RemoveTargets", "events:TagResource", "events:UntagResource", "iam:Delete*",
-                    "iam:DetachRolePolicy", "iam:RemoveRoleFromInstanceProfile", "iam:Tag*", "iam:Untag*",
-                    "logs:DeleteLogGroup", "logs:TagResource", "logs:UntagResource", "s3:AbortMultipartUpload",
-                    "s3:Delete*", "s3:PutBucketTagging", "sqs:DeleteQueue", "sqs:SetQueueAttributes", "sqs:TagQueue",
-                    "sqs:UntagQueue"
+                    "ec2:CreateSnapshot", "ec2:Delete*", "ec2:Detach*", "ec2:Disassociate*",
+                    "ec2:ModifyInstanceAttribute", "ec2:ReleaseAddress", "ec2:Revoke*", "ec2:TerminateInstances",
+                    "eks:Delete*", "eks:TagResource", "eks:UntagResource", "elasticfilesystem:Delete*",
+                    "elasticfilesystem:TagResource", "elasticfilesystem:UntagResource", "elasticloadbalancing:AddTags",
+                    "elasticloadbalancing:Delete*", "elasticloadbalancing:DeregisterTargets",
+                    "elasticloadbalancing:RemoveTags", "events:DeleteRule", "events:RemoveTargets", "events:TagResource",
+                    "events:UntagResource", "iam:Delete*", "iam:DetachRolePolicy", "iam:RemoveRoleFromInstanceProfile",
+                    "iam:Tag*", "iam:Untag*", "logs:DeleteLogGroup", "logs:TagResource", "logs:UntagResource",
+                    "s3:AbortMultipartUpload", "s3:Delete*", "s3:PutBucketTagging", "sqs:DeleteQueue",
+                    "sqs:SetQueueAttributes", "sqs:TagQueue", "sqs:UntagQueue"
                     ]
                   Condition: {"Null":{"aws:ResourceTag/clustersweep/keep":"false"}}
             # end generated
@@ -284,6 +283,8 @@ Resources:
     Type: AWS::Serverless::StateMachine
     Properties:
       Role: !GetAtt StateMachineRole.Arn
+      # The reference holds the schedule back until the member roles exist.
+      Tags: {MemberRoles: !If [DeploysMembers, !Ref MemberRoles, none]}
       Events:
         Timer:
           Type: Schedule
@@ -667,17 +668,16 @@ Resources:
                           Action: [
                             "autoscaling:CreateOrUpdateTags", "autoscaling:Delete*", "autoscaling:SuspendProcesses",
                             "autoscaling:UpdateAutoScalingGroup", "cloudformation:DeleteStack", "ec2:Cancel*",
-                            "ec2:CreateSnapshot", "ec2:CreateTags", "ec2:CreateVolume", "ec2:Delete*", "ec2:Detach*",
-                            "ec2:Disassociate*", "ec2:ModifyInstanceAttribute", "ec2:ReleaseAddress", "ec2:Revoke*",
-                            "ec2:TerminateInstances", "eks:Delete*", "eks:TagResource", "eks:UntagResource",
-                            "elasticfilesystem:Delete*", "elasticfilesystem:TagResource", "elasticfilesystem:UntagResource",
-                            "elasticloadbalancing:AddTags", "elasticloadbalancing:Delete*",
-                            "elasticloadbalancing:DeregisterTargets", "elasticloadbalancing:RemoveTags", "events:DeleteRule",
-                            "events:RemoveTargets", "events:TagResource", "events:UntagResource", "iam:Delete*",
-                            "iam:DetachRolePolicy", "iam:RemoveRoleFromInstanceProfile", "iam:Tag*", "iam:Untag*",
-                            "logs:DeleteLogGroup", "logs:TagResource", "logs:UntagResource", "s3:AbortMultipartUpload",
-                            "s3:Delete*", "s3:PutBucketTagging", "sqs:DeleteQueue", "sqs:SetQueueAttributes", "sqs:TagQueue",
-                            "sqs:UntagQueue"
+                            "ec2:CreateSnapshot", "ec2:Delete*", "ec2:Detach*", "ec2:Disassociate*",
+                            "ec2:ModifyInstanceAttribute", "ec2:ReleaseAddress", "ec2:Revoke*", "ec2:TerminateInstances",
+                            "eks:Delete*", "eks:TagResource", "eks:UntagResource", "elasticfilesystem:Delete*",
+                            "elasticfilesystem:TagResource", "elasticfilesystem:UntagResource", "elasticloadbalancing:AddTags",
+                            "elasticloadbalancing:Delete*", "elasticloadbalancing:DeregisterTargets",
+                            "elasticloadbalancing:RemoveTags", "events:DeleteRule", "events:RemoveTargets", "events:TagResource",
+                            "events:UntagResource", "iam:Delete*", "iam:DetachRolePolicy", "iam:RemoveRoleFromInstanceProfile",
+                            "iam:Tag*", "iam:Untag*", "logs:DeleteLogGroup", "logs:TagResource", "logs:UntagResource",
+                            "s3:AbortMultipartUpload", "s3:Delete*", "s3:PutBucketTagging", "sqs:DeleteQueue",
+                            "sqs:SetQueueAttributes", "sqs:TagQueue", "sqs:UntagQueue"
                             ]
                           Condition: {"Null":{"aws:ResourceTag/clustersweep/keep":"false"}}
                   - !Ref AWS::NoValue

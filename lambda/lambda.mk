@@ -28,3 +28,12 @@ deploy: deploy-inputs lambda-zip ## Deploy the Lambda's stack with the AWS CLI
 
 templates: ## Write the kinds' permissions into the templates
 	go test ./infra/deploy -count=1 -run TestTemplatesAreFresh -update
+
+# The tests run the function under AWS's runtime interface emulator.
+EMULATOR := github.com/aws/aws-lambda-runtime-interface-emulator/cmd/aws-lambda-rie@v0.0.0-20261030222936-bef5c4ba774d
+
+e2e: $(TOOLS)/emulator/aws-lambda-rie
+e2e: export PATH := $(PATH):$(TOOLS)/emulator
+
+$(TOOLS)/emulator/aws-lambda-rie:
+	GOBIN=$(@D) go install $(EMULATOR)

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/clustersweep/clustersweep/infra/aws"
 	"github.com/clustersweep/clustersweep/infra/aws/kinds"
@@ -108,8 +107,9 @@ func sweeping() Policy {
 // deletingData is what a policy with deleteData or expireSnapshots adds to that.
 func deletingData() Policy { return policyOf(allow("DeleteData", declared().deleteData)) }
 
-// escapesKeep matches reads, since what is kept must still be seen, and the actions that have no tag condition.
-var escapesKeep = regexp.MustCompile(`:(Describe|List|Get)|^route53:|:DeleteLaunchConfiguration$`)
+// escapesKeep matches reads, since what is kept must still be seen; the calls by which `restore` makes a volume
+// that has the tag from the start; and the actions that have no tag condition.
+var escapesKeep = regexp.MustCompile(`:(Describe|List|Get)|^ec2:Create(Tags|Volume)$|^route53:|:DeleteLaunchConfiguration$`)
 
 var serviceAndVerb = regexp.MustCompile(`^[a-z0-9]+:[A-Z][a-z]+`)
 
@@ -122,8 +122,7 @@ func abridged(actions []string) []string {
 		byVerb[verb] = append(byVerb[verb], action)
 	}
 	for verb, alike := range byVerb {
-		// Denying all of ec2:Create* would stop a person who has this policy from building in a kept VPC.
-		if len(alike) > 1 && !strings.HasSuffix(verb, ":Create") {
+		if len(alike) > 1 {
 			byVerb[verb] = []string{verb + "*"}
 		}
 	}

@@ -177,8 +177,11 @@ func TestKeepTagDeniesEveryWriteThatHasTagConditions(t *testing.T) {
 			unguarded = append(unguarded, action)
 		}
 	}
-	want := []string{"autoscaling:DeleteLaunchConfiguration", "route53:ChangeResourceRecordSets", "route53:ChangeTagsForResource", "route53:DeleteHostedZone"}
-	if unexpected := without(unguarded, want); len(unexpected) > 0 {
-		t.Errorf("the keep tag does not deny %v", unexpected)
+	want := []string{
+		"autoscaling:DeleteLaunchConfiguration", "ec2:CreateTags", "ec2:CreateVolume",
+		"route53:ChangeResourceRecordSets", "route53:ChangeTagsForResource", "route53:DeleteHostedZone",
+	}
+	if !slices.Equal(unguarded, want) {
+		t.Errorf("the keep tag denies all but %v, want all but %v", unguarded, want)
 	}
 }

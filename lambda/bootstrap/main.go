@@ -15,6 +15,7 @@ import (
 
 func main() {
 	slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stdout, nil)))
+	slog.SetLogLoggerLevel(slog.LevelError) // The runtime logs only failed calls.
 	if megabytes := int64(lambdacontext.MemoryLimitInMB); megabytes > 0 {
 		// The rest is for the program's own pages. Near the limit, collecting more often beats being killed.
 		debug.SetMemoryLimit(megabytes << 20 * 3 / 5)
