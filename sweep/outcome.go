@@ -57,12 +57,18 @@ func (o *Outcome) Status() Status {
 	switch {
 	case len(o.Failed) > 0 || len(o.Gaps) > 0:
 		return Failed
-	case len(o.Plan.Policy.Clusters) > 0 && slices.ContainsFunc(o.Clusters, func(c *plan.Cluster) bool { return c.Standing == plan.Alive }):
+	case len(o.Plan.Policy.Clusters) > 0 && slices.ContainsFunc(o.Clusters, isRefused):
 		return Refused
 	case o.Applied && (len(o.Pending) > 0 || o.Stopped != nil || slices.ContainsFunc(o.Kept, func(k *plan.Kept) bool { return k.Blocks })):
 		return Left
 	}
 	return Done
+}
+
+// isRefused is false of a name that lives only in a region that was not asked about. That keeps its
+// global resources, by rule 10, and refuses nothing.
+func isRefused(c *plan.Cluster) bool {
+	return c.Standing == plan.Alive && (c.Region != resource.Global || c.Verdict.Witness.Region == resource.Global)
 }
 
 func newOutcome(p *plan.Plan) *Outcome {
