@@ -10,9 +10,6 @@ import (
 // flagsFirst rewrites a command line as "COMMAND FLAGS -- ARGUMENTS", the only order that urfave/cli/v2 reads,
 // so that flags work anywhere. It also turns "--cluster a b" into "--cluster a --cluster b".
 func flagsFirst(app *cli.App, args []string) ([]string, error) {
-	if slices.Contains(args, "--generate-bash-completion") {
-		return args, nil
-	}
 	takesValue := map[string]bool{}
 	for _, command := range app.Commands {
 		for _, flag := range command.Flags {

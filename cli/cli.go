@@ -42,6 +42,7 @@ func (e Env) commands() []*cli.Command {
 		e.teardownCommand(),
 		e.keepCommand(),
 		e.restoreCommand(),
+		e.policyCommand(),
 		e.doctorCommand(),
 		e.completionCommand(),
 	}
@@ -101,7 +102,6 @@ func (e Env) app() *cli.App {
 		Version:  versionText(),
 		Commands: e.commands(),
 		Reader:   e.Stdin, Writer: e.Stdout, ErrWriter: e.Stderr,
-		EnableBashCompletion: true,
 		// A comma in a cluster's name is part of the name.
 		DisableSliceFlagSeparator: true,
 		ExitErrHandler:            func(*cli.Context, error) {},

@@ -2,21 +2,35 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 )
 
-// bashCompletion asks the program itself, with the command and the flag being typed and nothing else,
-// so that completing can never run a sweep.
+// bashCompletion has the words written into it, so that pressing Tab never runs the program.
 const bashCompletion = `_clustersweep() {
-  local word=${COMP_WORDS[COMP_CWORD]} ask=()
-  if [ "$COMP_CWORD" -gt 1 ]; then
-    case $word in -*) ask=("${COMP_WORDS[1]}" -) ;; *) return ;; esac
-  fi
-  COMPREPLY=($(compgen -W "$(SHELL=bash clustersweep "${ask[@]}" --generate-bash-completion 2>/dev/null)" -- "$word"))
+  local word=${COMP_WORDS[COMP_CWORD]} words=
+  case $COMP_CWORD:${COMP_WORDS[1]}:$word in
+    1:*) words='%s' ;;
+%s  esac
+  COMPREPLY=($(compgen -W "$words" -- "$word"))
 }
 complete -o default -F _clustersweep clustersweep
 `
+
+func bashScript(app *cli.App) string {
+	var names []string
+	var cases strings.Builder
+	for _, command := range app.Commands {
+		var flags []string
+		for _, flag := range command.Flags {
+			flags = append(flags, "--"+flag.Names()[0])
+		}
+		names = append(names, command.Name)
+		fmt.Fprintf(&cases, "    *:%s:-*) words='%s' ;;\n", command.Name, strings.Join(flags, " "))
+	}
+	return fmt.Sprintf(bashCompletion, strings.Join(names, " "), &cases)
+}
 
 func (e Env) completionCommand() *cli.Command {
 	return &cli.Command{
@@ -27,7 +41,7 @@ func (e Env) completionCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			script := bashCompletion
+			script := bashScript(c.App)
 			switch args[0] {
 			case "bash":
 			case "zsh":

@@ -80,7 +80,7 @@ func (t *ticker) erase() {
 func (t *ticker) tick() {
 	if t.screen == nil {
 		if time.Since(t.lastNews) >= heartbeat {
-			t.say(report.Faint, strings.Join(t.status(), "; "))
+			t.say(report.Faint, strings.ReplaceAll(strings.Join(t.status(), "; "), report.StatusIndent, ""))
 		}
 		return
 	}

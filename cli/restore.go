@@ -15,7 +15,7 @@ import (
 func (e Env) restoreCommand() *cli.Command {
 	return &cli.Command{
 		Name: "restore", Usage: "bring a swept volume back from its snapshot, and print a PersistentVolume for it", ArgsUsage: "ID",
-		Description: "ID is that of the deleted volume, or of its snapshot.\n\n" + examples("restore vol-0123456789abcdef0 > pv.yaml"),
+		Description: "ID is that of the deleted volume, or of its snapshot.\n\n" + examples("restore vol-0fedcba9876543210 > pv.yaml"),
 		Flags:       slices.Concat([]cli.Flag{auditFlag()}, accountFlags(), outputFlags("text", "json")),
 		Action: e.action(func(ctx context.Context, s *session) error {
 			args, err := arguments(s.flags, 1, 1)

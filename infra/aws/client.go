@@ -109,7 +109,8 @@ func newRetryer() sdk.Retryer {
 }
 
 func retryDelay(attempt int, err error) (time.Duration, error) {
-	if attempt >= 2 && unreachable(err) {
+	// One more try mends a dropped connection, or refreshes the credentials. If it did not, none will.
+	if attempt >= 2 && (unreachable(err) || HasCode(err, slices.Concat(expiredCodes, invalidCodes)...)) {
 		return 0, err
 	}
 	longest := min(100*time.Millisecond<<attempt, 5*time.Second)

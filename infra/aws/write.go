@@ -20,6 +20,7 @@ func (c *Cloud) Delete(ctx context.Context, r *resource.Resource) ([]resource.Ca
 		} else if identity != r.Identity {
 			return nil, resource.ErrReplaced
 		}
+		r.Seen = time.Now() // Only this step touches it, and its next try may come in a moment.
 	}
 	if k.DeleteMany == nil {
 		calls, err := logged(ctx, func(ctx context.Context) error { return k.Delete(ctx, client, r) })

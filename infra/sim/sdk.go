@@ -101,7 +101,7 @@ var errNotModelled = errors.New("not modelled")
 func (a *Account) serve(ctx context.Context, input any) (output any, requestID string, err error) {
 	serviceID, operation := middleware.GetServiceID(ctx), middleware.GetOperationName(ctx)
 	call := Call{Region: awsmiddleware.GetRegion(ctx), Service: serviceOf(serviceID).iamPrefix, Operation: operation}
-	call.Write = !slices.ContainsFunc([]string{"Describe", "List", "Get", "Head"}, func(verb string) bool { return strings.HasPrefix(operation, verb) })
+	call.Write = !slices.ContainsFunc([]string{"Describe", "List", "Get", "Head", "Simulate"}, func(verb string) bool { return strings.HasPrefix(operation, verb) })
 	if err := a.travel(ctx, call); err != nil {
 		return nil, "", err
 	}

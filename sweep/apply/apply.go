@@ -193,7 +193,7 @@ func (r *run) snapshot(ctx context.Context, s *plan.Step) (id resource.ID, err e
 
 // write makes one write, and tries again while AWS lags.
 func (r *run) write(ctx context.Context, s *plan.Step, send func() ([]resource.Call, error)) error {
-	pace := &backoff.ExponentialBackOff{InitialInterval: 800 * time.Millisecond, Multiplier: 1.4, RandomizationFactor: 0.1, MaxInterval: 10 * time.Second}
+	pace := &backoff.ExponentialBackOff{InitialInterval: 600 * time.Millisecond, Multiplier: 1.25, RandomizationFactor: 0.1, MaxInterval: 10 * time.Second}
 	var firstBusy time.Time // Patience counts from here, since a step may queue for long.
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		err := r.attempt(ctx, s, send)

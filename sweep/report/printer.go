@@ -64,7 +64,7 @@ type Row struct {
 }
 
 // widestColumn keeps one long name from pushing a whole table aside.
-const widestColumn = 48
+const widestColumn = 60
 
 // Table adds rows in columns. Where the terminal has no room for a row's prose, that goes on a line of its own.
 func (p *Printer) Table(rows []Row) {

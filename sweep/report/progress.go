@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -43,6 +44,9 @@ func (p *Progress) Observe(e apply.Event) (string, lipgloss.Style) {
 		verb, style, remark = "retrying", Yellow, ": "+e.Err.Error()
 	case apply.Failed:
 		verb, style, remark = "cannot "+string(e.Step.Action), Red, ": "+e.Err.Error()
+		if errors.Is(e.Err, resource.ErrBusy) {
+			verb, style = "setting aside", Yellow
+		}
 	case apply.Done:
 		verb = doneVerb(e.Step)
 		if e.Snapshot != "" {
@@ -75,6 +79,9 @@ func doneVerb(s *plan.Step) string {
 	}[s.Action]
 }
 
+// StatusIndent begins each line of the status but the first.
+const StatusIndent = "         "
+
 // statusLines is how many kinds of step under way the status lists.
 const statusLines = 6
 
@@ -96,13 +103,13 @@ func (p *Progress) Status() []string {
 	}
 	lines := []string{fmt.Sprintf("%7s  %d of %d steps done", Span(time.Since(p.began)), len(p.ended), total)}
 	if len(p.running) == 0 {
-		return append(lines, "         looking at the account again")
+		return append(lines, StatusIndent+"looking at the account again")
 	}
 	for _, line := range p.underWay() {
-		lines = append(lines, "         "+line)
+		lines = append(lines, StatusIndent+line)
 	}
 	if slices.Reverse(next); len(next) > 0 {
-		lines = append(lines, "         next: "+Tally(next))
+		lines = append(lines, StatusIndent+"next: "+Tally(next))
 	}
 	return lines
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/clustersweep/clustersweep/sweep/plan"
+	"github.com/clustersweep/clustersweep/sweep/resource"
 )
 
 // longList is the length above which a list is summed up by kind.
@@ -52,7 +53,7 @@ func (d *Document) Text(to io.Writer, options TextOptions) error {
 		p.Line(0, Plain, "%s", note)
 	}
 	if !d.Cost.isZero() {
-		p.Line(0, Faint, "Costs are estimates: %s", d.PriceBasis)
+		p.Line(0, Faint, "%s", d.PriceBasis)
 	}
 	return p.Print(to)
 }
@@ -85,7 +86,14 @@ func (d *Document) sweepText(p *Printer) {
 	}
 	d.list(p, tense[1], "~", Yellow, d.Changed)
 	d.list(p, "Dropped from the saved plan", "×", Faint, d.Dropped)
-	kept := slices.DeleteFunc(slices.Clone(d.Kept), func(item Item) bool { return item.Blocks })
+	changed := map[resource.ID]bool{}
+	for _, item := range d.Changed {
+		changed[item.ID] = true
+	}
+	// That a shared resource stays goes without saying, once its change is listed.
+	kept := slices.DeleteFunc(slices.Clone(d.Kept), func(item Item) bool {
+		return item.Blocks || item.Reason == string(plan.Shared) && changed[item.ID]
+	})
 	d.list(p, "Kept", "=", Green, kept)
 	printNext(p, kept)
 	d.list(p, "Pending", "…", Yellow, d.Pending)
@@ -157,6 +165,9 @@ func (d *Document) list(p *Printer, title, sign string, style lipgloss.Style, it
 	rows := make([]Row, len(items))
 	for i, item := range items {
 		name := item.String()
+		if slices.Contains(item.Clusters, item.Name) { // kops gives most things the cluster's name.
+			name = item.Short
+		}
 		if len(d.Regions) > 1 {
 			name += " in " + item.Region
 		}

@@ -30,7 +30,7 @@ func Evidence(v cluster.Verdict) string {
 		call, _, _ := strings.Cut(v.Gap.Err.Error(), ": ")
 		return call + " failed in " + v.Gap.Region
 	default:
-		return "EKS does not know it, and it has no machine or scaling group that could run a control plane"
+		return "no control plane in EKS, on a machine or in a scaling group"
 	}
 }
 
@@ -201,7 +201,7 @@ func chainWords(chain []*resource.Resource, ending string) string {
 // Span is a length of time, as roughly as a reader wants it.
 func Span(d time.Duration) string {
 	if d < 10*time.Second {
-		return d.Round(100 * time.Millisecond).String()
+		return fmt.Sprintf("%.1fs", d.Seconds())
 	}
 	return d.Round(time.Second).String()
 }

@@ -35,20 +35,20 @@ var address = aws.Declare(aws.Kind{
 			return r
 		}), nil
 	},
-	Delete: func(ctx context.Context, c client, r one) error {
-		// In a default VPC, releasing an address would take it off whatever has been given it since the plan.
+	// In a default VPC, releasing an address would take it off whatever has been given it since the plan.
+	Identify: func(ctx context.Context, c client, r one) (string, error) {
 		out, err := c.EC2.DescribeAddresses(ctx, &ec2.DescribeAddressesInput{AllocationIds: aws.IDs(many{r})})
-		if err != nil {
-			return err
+		if err == nil && len(out.Addresses) > 0 && sdk.ToString(out.Addresses[0].AssociationId) != "" {
+			err = aws.Answered(new("InvalidIPAddress.InUse"), new("it is associated with "+sdk.ToString(out.Addresses[0].NetworkInterfaceId)))
 		}
-		if len(out.Addresses) > 0 && sdk.ToString(out.Addresses[0].AssociationId) != "" {
-			return aws.Answered(new("InvalidIPAddress.InUse"), new("it is associated with "+sdk.ToString(out.Addresses[0].NetworkInterfaceId)))
-		}
+		return r.Identity, err
+	},
+	Delete: func(ctx context.Context, c client, r one) error {
 		input := &ec2.ReleaseAddressInput{AllocationId: idOf(r)}
 		if r.Scope != "" {
 			input.NetworkBorderGroup = &r.Scope
 		}
-		_, err = c.EC2.ReleaseAddress(ctx, input)
+		_, err := c.EC2.ReleaseAddress(ctx, input)
 		// For a moment after a NAT gateway has gone, AWS answers as if the credentials were wrong.
 		if aws.HasCode(err, "AuthFailure", "InvalidNetworkInterfaceID.NotFound") {
 			return aws.Answered(new("InvalidIPAddress.InUse"), new("its last user has not let go of it yet"))
