@@ -108,8 +108,8 @@ func sweeping() Policy {
 func deletingData() Policy { return policyOf(allow("DeleteData", declared().deleteData)) }
 
 // escapesKeep matches reads, since what is kept must still be seen; the calls by which `restore` makes a volume
-// that has the tag from the start; and the actions that have no tag condition.
-var escapesKeep = regexp.MustCompile(`:(Describe|List|Get)|^ec2:Create(Tags|Volume)$|^route53:|:DeleteLaunchConfiguration$`)
+// that has the tag from the start; and Route 53, which has no tag conditions.
+var escapesKeep = regexp.MustCompile(`:(Describe|List|Get)|^ec2:Create(Tags|Volume)$|^route53:`)
 
 var serviceAndVerb = regexp.MustCompile(`^[a-z0-9]+:[A-Z][a-z]+`)
 

@@ -178,7 +178,7 @@ func TestKeepTagDeniesEveryWriteThatHasTagConditions(t *testing.T) {
 		}
 	}
 	want := []string{
-		"autoscaling:DeleteLaunchConfiguration", "ec2:CreateTags", "ec2:CreateVolume",
+		"ec2:CreateTags", "ec2:CreateVolume",
 		"route53:ChangeResourceRecordSets", "route53:ChangeTagsForResource", "route53:DeleteHostedZone",
 	}
 	if !slices.Equal(unguarded, want) {
