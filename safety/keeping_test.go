@@ -59,6 +59,17 @@ func TestATenantKeepsAllOfTheClustersVPC(t *testing.T) {
 	})
 }
 
+func TestATenantKeepsEvenWhatItHasNoLinkTo(t *testing.T) {
+	simulateEach(t, tenants, func(a *account, add func(*account, sim.Network) string) {
+		vpc := a.VPC(kops)
+		subnets, unused := []string{a.Subnet(vpc, kops), a.Subnet(vpc, kops)}, a.Subnet(vpc, kops)
+		tenant := add(a, sim.Network{VPC: vpc, Public: subnets, Private: subnets})
+
+		a.wantBlocked(a.sweep(named("gone"), sweep.Left), unused, tenant)
+		a.wantNoWrites()
+	})
+}
+
 func TestInAnothersVPCATenantKeepsWhatItUses(t *testing.T) {
 	simulate(t, func(a *account) {
 		network := a.Network(kops)

@@ -90,17 +90,19 @@ func TestAClusterThatCannotBeJudgedIsLeftAlone(t *testing.T) {
 func TestASweepByNameWaitsForADeletingCluster(t *testing.T) {
 	simulate(t, func(a *account) {
 		c := a.EKS("gone", a.Network(nil), sim.Running)
+		a.Subnet(a.VPC(nil), sim.KopsTags("other")) // For its sake, --orphans reads the cluster's status too.
 		volume, front := c.ClaimVolume("data", 1), c.ServiceBalancer("default/web")
 		a.delete(c.NodeGroup)
 		a.Settle()
 		a.delete(c.ControlPlane)
 		a.BeforeCall(func(call sim.Call) {
-			if call.Write && a.Exists(c.ControlPlane) {
+			if call.Write && call.Operation != "DeleteSubnet" && a.Exists(c.ControlPlane) {
 				t.Errorf("%s came while EKS still had the cluster", call.Operation)
 			}
 		})
 
 		a.sweep(orphans(0), sweep.Done)
+		a.wantThere(volume)
 		a.sweep(named("gone"), sweep.Done)
 		a.wantGone(volume, front.Balancer, front.SecurityGroup, c.NodeSecurityGroup)
 	})
