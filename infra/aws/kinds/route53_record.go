@@ -144,7 +144,7 @@ func listRecords(ctx context.Context, c client, zone one) (found many, _ error) 
 		found, others = append(found, r), others-len(record.sets)
 	}
 	if others > 0 {
-		zone.Outsider = fmt.Sprintf("%d record sets that are not the cluster's", others)
+		zone.Outsider = fmt.Sprintf("record sets that are not the cluster's (%d)", others)
 	}
 	return found, nil
 }

@@ -73,7 +73,7 @@ func describeQueue(ctx context.Context, c client, r one) error {
 	// Interruption queues keep their notices for five minutes. One that keeps messages for longer holds someone's work.
 	messages := number("ApproximateNumberOfMessages") + number("ApproximateNumberOfMessagesNotVisible") + number("ApproximateNumberOfMessagesDelayed")
 	if messages > 0 && number("MessageRetentionPeriod") > 3600 {
-		r.Contents = fmt.Sprintf("a queue with %d messages in it", messages)
+		r.Contents = fmt.Sprintf("a queue with messages in it (%d)", messages)
 	}
 	return nil
 }
