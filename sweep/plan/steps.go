@@ -273,13 +273,13 @@ func (o ordering) afterDeletingControlPlanes(doomed []*resource.Node) {
 	}
 }
 
-// watchOccupants lets a piece of network go only while every cluster that is swept in its VPC stays dead.
+// watchOccupants lets network and plumbing go only while every cluster that is swept in its VPC stays dead.
 // One that comes alive is a tenant (rule 12).
 func (o ordering) watchOccupants(doomed []*resource.Node) {
 	occupants := map[*resource.Node][]cluster.Key{}
 	for _, n := range doomed {
 		step := o.course(n).first
-		if !n.Is(resource.Network) || n.Network == nil || step == nil || step.Resource != n.Resource {
+		if !n.Is(resource.Network) && o.fate(n).subject.Basis != Plumbing || n.Network == nil || step == nil || step.Resource != n.Resource {
 			continue
 		}
 		if occupants[n.Network] == nil {
