@@ -2,7 +2,9 @@ package safety_test
 
 import (
 	"flag"
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -41,6 +43,7 @@ func TestSoak(t *testing.T) {
 	if *soakAccounts == 0 {
 		t.Skip("give -accounts=N")
 	}
+	defer debug.SetGCPercent(debug.SetGCPercent(800)) // Little stays alive, so the default collects all the time.
 	began, trials := time.Now(), rapid.Custom(drawTrial)
 	var next, calls atomic.Int64
 	var mu sync.Mutex
@@ -66,5 +69,5 @@ func TestSoak(t *testing.T) {
 		})
 	}
 	workers.Wait()
-	t.Logf("%d accounts and %d calls in %v; by mishap: %v", total, calls.Load(), time.Since(began).Round(time.Second), mishaps)
+	fmt.Printf("%d accounts and %d calls in %v; by mishap: %v\n", total, calls.Load(), time.Since(began).Round(time.Second), mishaps)
 }

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"pgregory.net/rapid"
 
 	"github.com/clustersweep/clustersweep/infra/sim"
@@ -161,12 +162,13 @@ func (tr *trial) run(ctx context.Context) error {
 	}
 	account.SetFaults(sim.Faults{})
 	if cameAlive != nil {
+		err := cameAlive.respected(account)
 		if harm, _ := expected.Check(); len(harm) > 0 {
 			return fmt.Errorf("harm: %v", harm)
 		}
-		return cameAlive.respected(account)
+		return err
 	}
-	if tr.mishap != nothing || misled(outcome, before) { // A hindered run is resumed by running it again.
+	if tr.mishap != nothing || misled(outcome, before) || unlucky(outcome) { // A hindered run is resumed by running it again.
 		time.Sleep(tr.pause)
 		if outcome, err = tr.resume(ctx); err != nil {
 			return err
@@ -186,6 +188,14 @@ func misled(o *sweep.Outcome, before []sim.Resource) bool {
 		return slices.ContainsFunc(k.Chain, func(blocker *resource.Resource) bool {
 			return blocker.Is(resource.Balancer) && !slices.ContainsFunc(before, func(r sim.Resource) bool { return same(blocker, r) })
 		})
+	})
+}
+
+// unlucky reports whether a write met a fault at every one of its attempts.
+func unlucky(o *sweep.Outcome) bool {
+	return slices.ContainsFunc(o.Failed, func(f sweep.Failure) bool {
+		_, exhausted := errors.AsType[*retry.MaxAttemptsError](f.Err)
+		return exhausted
 	})
 }
 
@@ -213,7 +223,8 @@ func (tr *trial) applyWithMishap(ctx context.Context) (outcome *sweep.Outcome, c
 			kill()
 		case tr.mishap == revived:
 			tr.world.Revive(tr.victim)
-			cameAlive = &revival{time.Now(), tr.world.Expect(tr.sweep)}
+			cameAlive = &revival{time.Now(), make(chan *accounts.Expectation, 1)}
+			time.AfterFunc(excused, func() { cameAlive.expected <- tr.world.Expect(tr.sweep) })
 		}
 	})
 	defer account.BeforeCall(nil)
@@ -268,19 +279,20 @@ func (tr *trial) reportIsTrue(o *sweep.Outcome, expected *accounts.Expectation) 
 	return nil
 }
 
-// revival is when a cluster came alive, and what a sweep that began then could do.
+// revival is when a cluster came alive, and what a sweep could do that began when this one's excuse ran out.
 type revival struct {
 	at       time.Time
-	expected *accounts.Expectation
+	expected chan *accounts.Expectation
 }
 
 // respected checks that, once it had had the time to notice, the sweep deleted nothing that now has to stay.
 func (r *revival) respected(account *sim.Account) error {
+	expected := <-r.expected
 	for _, call := range account.Writes() {
 		if call.Time.Sub(r.at) <= excused || call.Error != "" || len(call.IDs) == 0 || strings.HasSuffix(call.Operation, "Tags") {
 			continue
 		}
-		if r.expected.Fate(call.IDs[len(call.IDs)-1]) == accounts.MustStay {
+		if expected.Fate(call.IDs[len(call.IDs)-1]) == accounts.MustStay {
 			return fmt.Errorf("%v after a cluster came alive: %+v", call.Time.Sub(r.at), call)
 		}
 	}
