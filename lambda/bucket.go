@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
@@ -56,8 +57,7 @@ func save[T any](ctx context.Context, b bucket, key string, value T) error {
 func load[T any](ctx context.Context, b bucket, key string) (value T, err error) {
 	out, err := b.store.GetObject(ctx, &s3.GetObjectInput{Bucket: &b.name, Key: &key})
 	if err == nil {
-		defer out.Body.Close()
-		err = json.NewDecoder(out.Body).Decode(&value)
+		err = errors.Join(json.NewDecoder(out.Body).Decode(&value), out.Body.Close())
 	}
 	return value, b.failure(key, err)
 }

@@ -30,7 +30,7 @@ var bootstrap string
 func TestMain(m *testing.M) {
 	dir, err := os.MkdirTemp("", "clustersweep")
 	if err == nil {
-		defer os.RemoveAll(dir)
+		defer func() { _ = os.RemoveAll(dir) }()
 		bootstrap, err = harness.Build(dir, "lambda/bootstrap")
 	}
 	if err != nil {
@@ -57,7 +57,7 @@ func must[T any](value T, err error) func(testing.TB) T {
 func freeAddress(t *testing.T) string {
 	t.Helper()
 	listener := must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0"))(t)
-	defer listener.Close()
+	defer func() { _ = listener.Close() }()
 	return listener.Addr().String()
 }
 
@@ -127,7 +127,7 @@ func post(t *testing.T, url string, header http.Header, body []byte) ([]byte, er
 	if err != nil {
 		return nil, err
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	answer, err := io.ReadAll(response.Body)
 	if response.StatusCode >= http.StatusMultipleChoices {
 		err = errors.Join(err, fmt.Errorf("%s: %s", response.Status, answer))
