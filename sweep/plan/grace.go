@@ -26,10 +26,12 @@ func (d *decision) markable(n *resource.Node) bool {
 
 // serveGrace is rule 11: it marks dead clusters, holds them back until they are due, and applies the caps.
 func (d *decision) serveGrace() {
-	if !d.Policy.Orphans || d.Policy.Limit.midRun() {
+	if !d.Policy.Orphans {
 		return
 	}
-	d.clearMarks()
+	if d.clearMarks(); d.Policy.Limit.midRun() {
+		return
+	}
 	if d.Policy.Grace > 0 {
 		d.holdUntilDue()
 		d.spreadKeeping()
@@ -82,7 +84,7 @@ func (d *decision) holdUntilDue() {
 }
 
 // clearMarks takes the mark off whatever no longer goes, so that its period starts again if it ever does.
-// A failed read is no reason to.
+// A failed read is no reason to, and in mid-run the only reason is a cluster that has come alive.
 func (d *decision) clearMarks() {
 	for _, n := range d.topology.Nodes {
 		if !n.Tags.Has(resource.MarkTag) || d.goes(n) || !n.Kind.Taggable || !d.inv.Sweeps(n.Region) {
@@ -95,13 +97,15 @@ func (d *decision) clearMarks() {
 			continue
 		}
 		var names []string
+		alive := false
 		asked, unjudged := len(d.Policy.Clusters) == 0 || d.isTaken(n), !d.claimed(n) && d.inv.GapFor(n.Resource) != nil
 		for _, claim := range d.census.Claims(n) {
 			if c := d.cluster(n.Region, claim.Cluster); c != nil && claim.Stance == cluster.Owns {
 				names, asked, unjudged = append(names, c.Name), true, unjudged || c.Standing == Unjudged
+				alive = alive || c.Standing == Alive
 			}
 		}
-		if asked && !unjudged {
+		if asked && !unjudged && (alive || !d.Policy.Limit.midRun()) {
 			d.change(n, Unmark, names, resource.Tag{Key: resource.MarkTag, Value: n.Tags.Get(resource.MarkTag)})
 		}
 	}

@@ -24,6 +24,7 @@ func Continuing(p *Plan, inv *resource.Inventory) *Limit {
 	}
 	for _, deletion := range p.Deletions {
 		limit.approved[approval{deletion.ID, deletion.Identity, Delete}] = true
+		limit.approved[approval{deletion.ID, deletion.Identity, Unmark}] = true // Should its cluster come alive.
 		limit.approved[approval{id: deletion.ID, action: spawn}] = true
 	}
 	return limit
