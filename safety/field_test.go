@@ -1,10 +1,12 @@
 package safety_test
 
 import (
+	"context"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/clustersweep/clustersweep/infra/aws"
 	"github.com/clustersweep/clustersweep/infra/sim"
 	"github.com/clustersweep/clustersweep/sweep"
 	"github.com/clustersweep/clustersweep/sweep/plan"
@@ -105,6 +107,33 @@ func TestFieldKarpenterNodeOutlivesItsCluster(t *testing.T) {
 		a.sweep(named("gone"), sweep.Done)
 		a.wantGone(node, c.NodeSecurityGroup)
 		a.wantThere(c.Network.IDs()...)
+	})
+}
+
+// withStrays adds an answer from the Tagging API, which the simulated account lacks.
+type withStrays struct {
+	sweep.Cloud
+	strays []*resource.Resource
+}
+
+func (c withStrays) Strays(context.Context, resource.Reading, []string) ([]*resource.Resource, error) {
+	return c.strays, nil
+}
+
+func TestFieldWhatIsNotHandledIsListed(t *testing.T) {
+	simulate(t, func(a *account) {
+		a.deadKops()
+		image := &resource.Resource{ID: "ami-1", Kind: &aws.Other.Kind, Region: home, Tags: resource.TagsFromMap(kops)}
+		database := &resource.Resource{ID: "db-1", Kind: &aws.Other.Kind, Region: home, Tags: image.Tags, Contents: "a database"}
+		sweeper := sweeperOf(a.Account)
+		sweeper.Cloud = withStrays{sweeper.Cloud, []*resource.Resource{image, database}}
+
+		o := sweeper.Apply(a.t.Context(), a.plan(named("gone")))
+		a.ended(o, sweep.Done)
+		a.wantNothingBut()
+		if len(o.Kept) != 2 || o.Kept[0].Reason != plan.NotHandled || o.Kept[1].Reason != plan.NeverDeleted {
+			t.Errorf("the outcome is\n%s", summary(o))
+		}
 	})
 }
 

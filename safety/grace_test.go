@@ -72,6 +72,21 @@ func TestGraceStartsAgain(t *testing.T) {
 	})
 }
 
+func TestGraceStartsAgainForAClusterSeenAliveInMidRun(t *testing.T) {
+	simulate(t, func(a *account) {
+		volume, subnet := a.Volume(1, kops), a.usersSubnet()
+		a.sweep(nightly(), sweep.Done)
+		time.Sleep(4 * day)
+		var machine string
+		a.onFirst("CreateSnapshot", func() { machine = a.Instance(subnet, kops) })
+		a.sweep(nightly(), sweep.Left)
+		a.Erase(machine)
+
+		time.Sleep(day)
+		a.wantKept(a.sweep(nightly(), sweep.Done), volume, plan.InGrace)
+	})
+}
+
 func TestAFailedReadLeavesTheMarks(t *testing.T) {
 	simulate(t, func(a *account) {
 		a.plumb(a.deadKops().Network)
@@ -126,5 +141,21 @@ func TestPastACapNothingIsDeleted(t *testing.T) {
 
 		a.wantKept(a.sweep(orphans(0), sweep.Left), oneMore, plan.OverCap)
 		a.wantNoWrites()
+	})
+}
+
+func TestAClusterThatCannotBeMarkedIsNeverDue(t *testing.T) {
+	simulate(t, func(a *account) {
+		full := kops.With(nil)
+		for len(full) < 50 {
+			full[fmt.Sprint("tag-", len(full))] = ""
+		}
+		volumes := []string{a.Volume(1, full), a.Volume(1, kops)}
+
+		for range 2 {
+			a.sweep(nightly(), sweep.Failed)
+			time.Sleep(4 * day)
+		}
+		a.wantThere(volumes...)
 	})
 }

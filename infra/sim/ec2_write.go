@@ -64,6 +64,9 @@ func (q request) writeEC2(input any) (any, error) {
 	case *ec2.DeleteVpcEndpointsInput:
 		return q.deleteEndpoints(in.VpcEndpointIds)
 	case *ec2.TerminateInstancesInput:
+		if aws.ToBool(in.Force) || aws.ToBool(in.SkipOsShutdown) { // So that every test fails if a shutdown is not a normal one.
+			return nil, errNotModelled
+		}
 		return q.terminate(in.InstanceIds)
 	case *ec2.ModifyInstanceAttributeInput:
 		return &ec2.ModifyInstanceAttributeOutput{}, q.modifyInstance(in)

@@ -99,6 +99,7 @@ var mutants = []mutant{
 
 	{11, grace, `d.now.Before(due)`, never, "safety.TestOrphansMarksAndThenWaitsThreeDays"},
 	{11, grace, `d.clearMarks()`, skipped, "safety.TestGraceStartsAgain"},
+	{11, grace, `alive = alive || c.Standing == Alive`, skipped, "safety.TestGraceStartsAgainForAClusterSeenAliveInMidRun"},
 	{11, grace, `restarted[name] = true`, skipped, "safety.TestGraceStartsAgain"},
 	{11, grace, `!marked.Before(n.Created.Add(-clockSkew))`, always, "safety.TestGraceStartsAgain"},
 	{11, grace, `asked && «!unjudged»`, always, "safety.TestAFailedReadLeavesTheMarks"},

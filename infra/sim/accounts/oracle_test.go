@@ -113,6 +113,7 @@ func TestEveryOffenceIsFound(t *testing.T) {
 
 func TestNothingMayGoOnceEveryClusterIsRevived(t *testing.T) {
 	examples(50, func(world *accounts.World, sweep accounts.Sweep) {
+		world.Account.Settle() // What was on its way out goes whatever happens.
 		for _, c := range world.Clusters {
 			if c.Life == accounts.Dead {
 				world.Revive(c)
