@@ -57,6 +57,14 @@ func (z zone) external(name, owner string, sort types.RRType, value string) {
 	z.put(recordSet(name, sort, value), ownership(map[types.RRType]string{"A": "a-", "CNAME": "cname-"}[sort]+name, owner))
 }
 
+// weighted makes one cluster's share of a name that several serve.
+func (z zone) weighted(name, owner, host string) {
+	for _, set := range []types.ResourceRecordSet{recordSet(name, "CNAME", host), ownership("cname-"+name, owner)} {
+		set.SetIdentifier, set.Weight = &owner, new(int64(50))
+		z.put(set)
+	}
+}
+
 const (
 	deletedBalancer = "old-123.us-east-1.elb.amazonaws.com"
 	farBalancer     = "new-456.eu-west-1.elb.amazonaws.com"
@@ -79,6 +87,7 @@ func TestRecordsInAZoneThatIsNotOwned(t *testing.T) {
 	dns.external("cdn.example.com", gone, "CNAME", "d111.cloudfront.net")
 	dns.external("hosted.example.com", gone, "A", "198.51.100.8")
 	dns.put(recordSet("blog.example.com", "CNAME", deletedBalancer), ownership("owner-blog.example.com", gone))
+	dns.weighted("both.example.com", live, farBalancer)
 	before := a.picture()
 
 	front := a.classicBalancer(n, "front", owned(gone), a.group(n, "front", owned(gone)))
@@ -91,6 +100,7 @@ func TestRecordsInAZoneThatIsNotOwned(t *testing.T) {
 	dns.external("pod.example.com", gone, "A", "10.9.9.2")
 	dns.alias("any-owner.example.com", front)
 	dns.put(ownership("any-owner.example.com", "default"), ownership("cname-any-owner.example.com", "default"), ownership("a-lone.example.com", gone))
+	dns.weighted("both.example.com", gone, front)
 	dns.external("sibling.example.com", live, "CNAME", front)
 	dns.alias("by-hand.example.com", front)
 

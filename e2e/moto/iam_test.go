@@ -70,6 +70,15 @@ func TestOnlyTaggedIdentitiesGo(t *testing.T) {
 	a.looksLike(before)
 }
 
+func TestAnUntaggedProviderKeepsItsRolesUntilItIsNamed(t *testing.T) {
+	_, a := newAccount(t)
+	before, provider := a.picture(), a.provider("oidc.eks.us-east-1.amazonaws.com/id/ABC", nil)
+	a.role("pods", owned(gone), trusts("Federated", provider))
+	a.sweep(3).keeps(reasons{"pods": plan.InUse})
+	a.sweep(0, "--include", provider).keeps(nil)
+	a.looksLike(before)
+}
+
 func TestAKarpenterNodeOfADeletedEKSClusterGoesWithItsRole(t *testing.T) {
 	_, a := newAccount(t)
 	n := a.network(nil)

@@ -115,7 +115,7 @@ func (a *account) watch(started func(*os.Process), exit int, args ...string) res
 	a.t.Helper()
 	var stdout, stderr bytes.Buffer
 	command := exec.CommandContext(a.t.Context(), program, slices.Concat(args, a.flags)...)
-	command.Env, command.Stdout, command.Stderr = append(a.Env, "CLUSTERSWEEP_TIMEOUT=90s"), &stdout, &stderr
+	command.Env, command.Stdout, command.Stderr = append([]string{"CLUSTERSWEEP_TIMEOUT=90s"}, a.Env...), &stdout, &stderr
 	if err := command.Start(); err != nil {
 		a.t.Fatal(err)
 	}

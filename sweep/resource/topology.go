@@ -194,7 +194,11 @@ func (t *Topology) connectTargets() {
 		}
 		for _, front := range fronts {
 			for _, other := range served {
-				depend(other, front, Needs)
+				if front.Is(Record) && other.Is(Balancer) { // One that AWS refuses to delete must keep its name.
+					depend(other, front, Uses)
+				} else {
+					depend(other, front, Needs)
+				}
 			}
 		}
 	}

@@ -23,6 +23,7 @@ var dnsRecord = aws.Declare(aws.Kind{
 	Kind: resource.Kind{Name: "dns-record", Label: "DNS record", Class: resource.Record, Global: true},
 	Attribution: "kops derives its name from the cluster's; or external-dns owns it for the cluster, or points it at the cluster's balancer. " +
 		"One that points elsewhere, or at a public address that is not the cluster's now, stays",
+	WaitsFor:   "The deletion of the balancer that it points at to be accepted",
 	Reads:      []string{"route53:ListResourceRecordSets"},
 	Deletes:    []string{"route53:ChangeResourceRecordSets"},
 	StackTypes: []string{recordSetType},

@@ -16,6 +16,7 @@ import (
 var bucket = aws.Declare(aws.Kind{
 	Kind:        resource.Kind{Name: "bucket", Label: "S3 bucket", Class: resource.Data, Global: true, OptIn: "bucket"},
 	Attribution: byTag + ", or `--include`. Never a kops or Terraform state store, or one under Object Lock. One of over 1,000 objects is priced only when it is to be deleted",
+	WaitsFor:    "Its versions, delete markers and unfinished uploads",
 	Reads:       []string{"s3:ListAllMyBuckets", "s3:GetBucketTagging", "s3:GetBucketObjectLockConfiguration", "s3:ListBucketVersions", "s3:ListBucketMultipartUploads"},
 	Deletes:     []string{"s3:DeleteObject", "s3:DeleteObjectVersion", "s3:AbortMultipartUpload", "s3:DeleteBucket"},
 	StackTypes:  []string{"AWS::S3::Bucket"}, ARNTypes: []string{"s3"},
