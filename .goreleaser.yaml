@@ -15,6 +15,7 @@ builds:
     env: ['{{ if not (and .IsSnapshot (isEnvSet "QUICK")) }}CGO_ENABLED=0{{ end }}']
     flags: ['-trimpath={{ not (and .IsSnapshot (isEnvSet "QUICK")) }}']
     ldflags: ["-s -w -X github.com/clustersweep/clustersweep/cli.version={{ .Version }}"]
+    tags: [kustomize_disable_go_plugin_support] # as in the Makefile
     mod_timestamp: "{{ .CommitTimestamp }}"
   - <<: *cli
     id: cli-cross

@@ -2,6 +2,8 @@
 
 TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/clustersweep
 BIN := bin/clustersweep
+# kubectl's drain package brings in kustomize, whose plugin loader would stop the linker from dropping any unused code.
+LEAN := -tags kustomize_disable_go_plugin_support
 
 # Nothing that is run here may reach a real account.
 OFFLINE := env -u AWS_PROFILE -u AWS_SESSION_TOKEN AWS_EC2_METADATA_DISABLED=true AWS_ACCESS_KEY_ID=made-up AWS_SECRET_ACCESS_KEY=made-up
@@ -12,10 +14,10 @@ help: ## List the targets
 	@grep -h '^[a-z0-9-]*:.*##' $(MAKEFILE_LIST) | sed 's/:.*## /\t/' | expand -t 14
 
 build: ## Build bin/clustersweep
-	go build -o $(BIN) ./cli/clustersweep
+	go build $(LEAN) -o $(BIN) ./cli/clustersweep
 
 install: ## Install clustersweep where go install puts programs
-	go install ./cli/clustersweep
+	go install $(LEAN) ./cli/clustersweep
 
 demo: build ## Sweep a stuck cluster in a built-in account
 	$(BIN) demo

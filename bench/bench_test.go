@@ -15,7 +15,7 @@ import (
 
 func build(b *testing.B) string {
 	program := filepath.Join(b.TempDir(), "clustersweep")
-	if out, err := exec.Command("go", "build", "-o", program, "../cli/clustersweep").CombinedOutput(); err != nil {
+	if out, err := exec.Command("make", "-C", "..", "build", "BIN="+program).CombinedOutput(); err != nil {
 		b.Fatalf("%v\n%s", err, out)
 	}
 	return program
@@ -70,6 +70,6 @@ func BenchmarkAllRegions(b *testing.B) {
 	program, endpoint := build(b), regions.serve(b)
 	for b.Loop() {
 		alone := run(b, program, endpoint, "us-east-1", "scan")
-		b.ReportMetric(run(b, program, endpoint, "eu-west-16", "scan", "--all-regions", "--detail").Seconds()/alone.Seconds(), "x-slowest")
+		b.ReportMetric(run(b, program, endpoint, "eu-west-16", "scan", "--all-regions", "-o", "json").Seconds()/alone.Seconds(), "x-slowest")
 	}
 }

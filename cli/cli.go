@@ -52,6 +52,8 @@ var errInterrupted = errors.New("interrupted")
 
 // Main runs the program as a process, and returns its exit code.
 func Main() int {
+	// Nearly all of the heap is the inventory, which lives to the end, so the default would double it for nothing.
+	debug.SetGCPercent(25)
 	ctx, stop := context.WithCancelCause(context.Background())
 	defer stop(nil)
 	signals := make(chan os.Signal, 1)

@@ -39,8 +39,34 @@ func Items[Page, Options, Item any](ctx context.Context, pages Paginator[Page, O
 // Collect converts the items of every page, one page at a time, and leaves out those that convert to nil.
 func Collect[Page, Options, Item any](ctx context.Context, pages Paginator[Page, Options], items func(Page) []Item, convert func(Item) *resource.Resource) ([]*resource.Resource, error) {
 	var found []*resource.Resource
-	err := EachPage(ctx, pages, func(page Page) { found = append(found, Convert(items(page), convert)...) })
+	known := texts{}
+	err := EachPage(ctx, pages, func(page Page) {
+		for _, r := range Convert(items(page), convert) {
+			known.share(r)
+			found = append(found, r)
+		}
+	})
 	return found, err
+}
+
+// texts holds one copy of each tag and ID in a listing. A cluster's resources mostly have the same.
+type texts map[string]string
+
+func (t texts) share(r *resource.Resource) {
+	for i, tag := range r.Tags {
+		r.Tags[i] = resource.Tag{Key: t.one(tag.Key), Value: t.one(tag.Value)}
+	}
+	for i, link := range r.Links {
+		r.Links[i].To = resource.ID(t.one(string(link.To)))
+	}
+	r.VPC = resource.ID(t.one(string(r.VPC)))
+}
+
+func (t texts) one(text string) string {
+	if _, ok := t[text]; !ok {
+		t[text] = text
+	}
+	return t[text]
 }
 
 // Convert converts items, and leaves out those that convert to nil.
