@@ -51,7 +51,7 @@ snapshot: $(TOOLS)/release/ready ## Build the release archives for linux/amd64 u
 
 include lambda/lambda.mk
 
-PACKAGES_moto := 'python>=3.11' 'moto=5.1' flask flask-cors
+PACKAGES_moto := 'python>=3.11' 'moto=5.1' flask flask-cors antlr-python-runtime jsonpath-ng
 PACKAGES_kube := etcd kubernetes-server opentofu
 PACKAGES_cfn := cfn-lint
 PACKAGES_lint := golangci-lint
