@@ -137,7 +137,7 @@ func (w *world) awsLost(gone []string, changed ...string) {
 	changes := w.account.ChangesSince(w.before)
 	for _, r := range changes.Deleted {
 		part := slices.ContainsFunc([]string{r.ID, r.Owner, r.Peer}, func(id string) bool { return slices.Contains(gone, id) })
-		if !part && !(r.DeleteOnTermination && slices.Contains(gone, r.AttachedTo)) {
+		if attached := r.DeleteOnTermination && slices.Contains(gone, r.AttachedTo); !part && !attached {
 			w.tb.Errorf("%s %s %v was deleted", r.Kind, r.ID, r.Tags)
 		}
 	}

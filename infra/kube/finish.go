@@ -151,7 +151,7 @@ func (p *pass) endNamespaces() {
 	stateful := slices.IndexFunc(outages, func(a *apiService) bool { return !matchesAny(statelessGroups, a.Spec.Group) })
 	blocked := slices.Concat(p.outcome.Left, p.blocked)
 	for _, namespace := range list[corev1.Namespace](p.read, namespaceKind) {
-		if !p.namespaces[namespace.Name] && !(p.whole && deleting(namespace)) || !p.delete(namespace) {
+		if ours := p.namespaces[namespace.Name] || p.whole && deleting(namespace); !ours || !p.delete(namespace) {
 			continue
 		}
 		trouble := map[corev1.NamespaceConditionType]string{}
@@ -166,7 +166,7 @@ func (p *pass) endNamespaces() {
 		strangers := filter(namespace.Spec.Finalizers, func(f corev1.FinalizerName) bool { return f != corev1.FinalizerKubernetes })
 		switch {
 		case inside >= 0:
-			p.block(refOf(namespace), Holds, blocked[inside].Ref.String())
+			p.block(refOf(namespace), Holds, blocked[inside].String())
 		case undiscovered && stateful >= 0:
 			p.block(refOf(namespace), DeadAPIService, outages[stateful].Name)
 		case undiscovered && len(outages) > 0 && len(trouble) == 1 && len(strangers) < len(namespace.Spec.Finalizers):

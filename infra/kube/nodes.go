@@ -56,7 +56,7 @@ func (p *planner) system() {
 		p.cordons(m.workers())
 	}
 	p.retirements(func(*workload) bool { return true })
-	p.evictions(func(pod *corev1.Pod) bool { return p.has(pod) && !(p.whole && m.servesControlPlane(p.access, pod)) })
+	p.evictions(func(pod *corev1.Pod) bool { return p.has(pod) && (!p.whole || !m.servesControlPlane(p.access, pod)) })
 	if !p.whole {
 		return
 	}
@@ -98,7 +98,7 @@ func (r *run) system(ctx context.Context) error {
 		retire(func(*workload) bool { return true })(p)
 	}, func(p *pass) {
 		p.drain(func(pod *corev1.Pod) bool {
-			return r.has(pod) && !(r.whole && p.machines().servesControlPlane(access, pod))
+			return r.has(pod) && (!r.whole || !p.machines().servesControlPlane(access, pod))
 		})
 	})
 	if err != nil || !r.whole || len(r.outcome.Left) > 0 {

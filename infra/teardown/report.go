@@ -81,7 +81,7 @@ func (r *Result) Document(then *report.Document) *report.Document {
 		ref := r.ref(item.Ref)
 		d.Kept = append(d.Kept, report.Item{Ref: ref, Reason: string(item.Reason), Why: why, Next: next, Blocks: true})
 		if next != "" && r.Stopped == nil {
-			d.Blockers = append(d.Blockers, report.Blocker{Ref: ref, Chain: item.Ref.String() + ": " + why, Keeps: []resource.ID{ref.ID}, Next: next})
+			d.Blockers = append(d.Blockers, report.Blocker{Ref: ref, Chain: item.String() + ": " + why, Keeps: []resource.ID{ref.ID}, Next: next})
 		}
 	}
 	if r.Status() == sweep.Failed {
