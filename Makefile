@@ -25,14 +25,14 @@ demo: build ## Sweep a stuck cluster in a built-in account
 test: ## Run the tests that need only Go
 	$(OFFLINE) go test ./...
 
-e2e: $(TOOLS)/moto/ready $(TOOLS)/kube/ready $(TOOLS)/cfn/ready $(TOOLS)/release/ready ## Run the programs against moto, a Kubernetes API server and Chromium
+e2e: $(TOOLS)/moto/ready $(TOOLS)/kube/ready ## Run the programs against moto, a Kubernetes API server and Chromium
 	@command -v chromium >/dev/null || { echo 'make e2e needs chromium on PATH' >&2; exit 2; }
-	PATH="$$PATH:$(TOOLS)/moto/bin:$(TOOLS)/kube/bin:$(TOOLS)/cfn/bin:$(TOOLS)/release/bin" $(OFFLINE) go test -tags e2e -count=1 -p 1 -timeout 30m ./e2e/...
+	PATH="$$PATH:$(TOOLS)/moto/bin:$(TOOLS)/kube/bin" $(OFFLINE) go test -tags e2e -count=1 -p 1 -timeout 30m ./e2e/...
 
 lint: $(TOOLS)/lint/ready $(TOOLS)/cfn/ready $(TOOLS)/release/ready ## Run go vet and the linters
 	go vet -tags e2e ./...
 	$(TOOLS)/lint/bin/golangci-lint run ./...
-	$(TOOLS)/cfn/bin/cfn-lint template.yaml infra/deploy/*.yaml
+	$(TOOLS)/cfn/bin/cfn-lint --override-spec infra/deploy/cfn-lint-spec.json -t template.yaml infra/deploy/*.yaml
 	$(TOOLS)/release/bin/actionlint
 	$(TOOLS)/release/bin/goreleaser check
 	go mod tidy -diff
@@ -53,7 +53,8 @@ include lambda/lambda.mk
 
 PACKAGES_moto := 'python>=3.11' 'moto=5.1' flask flask-cors antlr-python-runtime jsonpath-ng
 PACKAGES_kube := etcd kubernetes-server opentofu
-PACKAGES_cfn := cfn-lint
+# conda-forge's builds of cfn-lint 1.x do not start. This older one is told of two newer Lambda settings in cfn-lint-spec.json.
+PACKAGES_cfn := python=3.11 cfn-lint=0.71.1
 PACKAGES_lint := golangci-lint
 PACKAGES_release := goreleaser actionlint
 
