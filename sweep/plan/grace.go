@@ -29,7 +29,8 @@ func (d *decision) serveGrace() {
 	if !d.Policy.Orphans {
 		return
 	}
-	if d.clearMarks(); d.Policy.Limit.midRun() {
+	d.clearMarks()
+	if d.Policy.Limit.midRun() {
 		return
 	}
 	if d.Policy.Grace > 0 {

@@ -54,9 +54,10 @@ func (inv *inventory) add(kind *resource.Kind, id string, tags resource.Tags, ho
 	}
 	for _, held := range holds {
 		r.Link(resource.Holds, held.ID)
-		if held.Kind == vpc {
+		switch held.Kind {
+		case vpc:
 			r.VPC = held.ID
-		} else if held.Kind == subnet {
+		case subnet:
 			r.VPC = held.VPC
 		}
 	}
