@@ -168,12 +168,18 @@ func (s *Saved) check(kinds []*resource.Kind) error {
 }
 
 func jsonError(data []byte, err error) error {
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("line %d: %q cannot be the %s given there", textfile.Line(data, int(wrong.Offset)), wrong.Field, wrong.Value)
+	}
+	if _, ok := errors.AsType[*time.ParseError](err); ok {
+		return errors.New(`"created" is not a time such as 2027-01-04T10:00:00Z`)
+	}
 	syntax, ok := errors.AsType[*json.SyntaxError](err)
 	switch {
 	case !ok:
 		return err
 	case syntax.Offset >= int64(len(data)):
-		return errors.New("the file is cut short")
+		return errors.New("the file is empty or cut short")
 	}
-	return fmt.Errorf("line %d: %w", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
+	return fmt.Errorf("line %d: not valid JSON: %w", textfile.Line(data, int(syntax.Offset)), err)
 }

@@ -68,6 +68,7 @@ func TestABadSavedPlanIsRefusedWithItsCause(t *testing.T) {
 		"not a clustersweep plan":         edited("clustersweep-plan", "other"),
 		`unknown field "protcet"`:         edited("protect", "protcet"),
 		"line 6: ":                        edited(`"regions": [`, `"regions": [,`),
+		`line 3: "version" cannot be`:     edited(`"version": 1`, `"version": "1"`),
 		"a known action":                  edited(`"delete"`, `"destroy"`),
 		"takes a snapshot":                edited(`"volumes": "snapshot"`, `"volumes": "delete"`),
 		"cannot be combined":              edited(`"network"`, `"orphans"`),

@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -35,6 +36,9 @@ func Read(from io.Reader, kinds []*resource.Kind) (Rules, error) {
 	data, err := textfile.Read(from, MaxSize)
 	if err != nil {
 		return Rules{}, err
+	}
+	if i := bytes.IndexRune(data, utf8.RuneError); i >= 0 { // A tag that was misread would protect nothing.
+		return Rules{}, fmt.Errorf("line %d: this is not UTF-8; save the file as UTF-8", textfile.Line(data, i))
 	}
 	settings, err := parse(data)
 	if err != nil {
@@ -64,7 +68,7 @@ func parse(data []byte) ([]setting, error) {
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 		return nil, errors.New("the file holds no settings; write `version: 1` if the defaults are meant")
 	} else if err != nil {
-		return nil, errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
+		return nil, errors.New("not valid YAML: " + strings.TrimPrefix(err.Error(), "yaml: "))
 	}
 	if err := decoder.Decode(&second); !errors.Is(err, io.EOF) {
 		return nil, errors.New("more follows the first YAML document; a policy is one document")

@@ -59,6 +59,7 @@ func TestWhatIsNotUnderstoodIsRefusedWithItsLine(t *testing.T) {
 		"protect: [a, b":                       "did not find expected",
 		"protectTags:\n  - team: payments":     "line 2: protectTags: want a list",
 		"protectTags: [team = payments]":       "no space around =",
+		"grace: 1h\nprotectTags: [\xe9quipe]":  "line 2: this is not UTF-8",
 		"grace: 72":                            `line 1: grace: "72" is not a duration`,
 		"grace: -1h":                           "is not a duration",
 		"volumes: Snapshot":                    `line 1: volumes: "Snapshot" is not one of snapshot, keep, delete`,

@@ -2,6 +2,7 @@
 package textfile
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 
@@ -18,4 +19,9 @@ func Read(from io.Reader, limit int) ([]byte, error) {
 		err = fmt.Errorf("larger than the limit of %s", humanize.IBytes(uint64(limit)))
 	}
 	return data, err
+}
+
+// Line returns the number of the line that an offset is in.
+func Line(text []byte, offset int) int {
+	return 1 + bytes.Count(text[:min(offset, len(text))], []byte("\n"))
 }

@@ -69,7 +69,10 @@ func bornAt(r one, created *time.Time) {
 	r.Created, r.Identity = sdk.ToTime(created), identityAt(created)
 }
 
-func identityAt(created *time.Time) string { return sdk.ToTime(created).UTC().Format(time.RFC3339Nano) }
+// identityAt does not look like a date, so that nothing that reformats a saved plan rewrites it.
+func identityAt(created *time.Time) string {
+	return fmt.Sprintf("born-%d", sdk.ToTime(created).UnixMilli())
+}
 
 // errorOf drops a call's reply.
 func errorOf[Reply any](_ Reply, err error) error { return err }
