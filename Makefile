@@ -38,7 +38,10 @@ lint: $(TOOLS)/lint/ready $(TOOLS)/cfn/ready $(TOOLS)/release/ready ## Run go ve
 	go mod tidy -diff
 
 soak: ## Sweep 20,000 random accounts
-	$(OFFLINE) go test ./safety -count=1 -v -run TestSoak -timeout 0 -accounts=20000
+	$(OFFLINE) go test -C safety -run TestSoak -timeout 0 -accounts=20000
+
+mutate: ## Take each safety rule out in turn, and see a test fail
+	$(OFFLINE) go run ./safety/mutate
 
 bench: ## Measure speed and memory on simulated accounts
 	$(OFFLINE) go test -run '^$$' -bench . -benchtime 1x -p 1 -timeout 0 ./sweep/plan ./bench

@@ -42,6 +42,38 @@ func TestOrphansMarksAndThenWaitsThreeDays(t *testing.T) {
 	})
 }
 
+func TestWhatCannotBeMarkedStaysAndHoldsNothingElseBack(t *testing.T) {
+	simulate(t, func(a *account) {
+		c := a.deadKops()
+		full := sim.Owned(c.Name)
+		for i := range resource.MaxTags - 1 {
+			full[fmt.Sprint("key", i)] = ""
+		}
+		a.sweep(nightly(), sweep.Done)
+		time.Sleep(2 * day)
+		volume := a.Add(sim.Resource{Kind: sim.Volume, Created: time.Now(), Tags: full})
+		time.Sleep(2 * day)
+		a.wantKept(a.sweep(nightly(), sweep.Left), c.Network.VPC, plan.InGrace)
+		time.Sleep(4 * day)
+		a.wantKept(a.sweep(nightly(), sweep.Left), volume, plan.Unmarkable)
+		a.wantThere(volume)
+		a.wantNothingBut(sim.Volume)
+	})
+}
+
+func TestAClusterWhoseMarksAreDeniedIsNeverDue(t *testing.T) {
+	simulate(t, func(a *account) {
+		a.deadKops()
+		before := a.Resources()
+		a.SetFaults(sim.Faults{Deny: []string{"ec2:CreateTags"}})
+		for range 2 {
+			a.sweep(nightly(), sweep.Failed)
+			time.Sleep(4 * day)
+		}
+		a.wantUnchanged(before)
+	})
+}
+
 func TestGraceStartsAgain(t *testing.T) {
 	simulateEach(t, map[string]func(*account, *sim.Cluster){
 		"seen alive": func(a *account, c *sim.Cluster) {
@@ -141,21 +173,5 @@ func TestPastACapNothingIsDeleted(t *testing.T) {
 
 		a.wantKept(a.sweep(orphans(0), sweep.Left), oneMore, plan.OverCap)
 		a.wantNoWrites()
-	})
-}
-
-func TestAClusterThatCannotBeMarkedIsNeverDue(t *testing.T) {
-	simulate(t, func(a *account) {
-		full := kops.With(nil)
-		for len(full) < 50 {
-			full[fmt.Sprint("tag-", len(full))] = ""
-		}
-		volumes := []string{a.Volume(1, full), a.Volume(1, kops)}
-
-		for range 2 {
-			a.sweep(nightly(), sweep.Failed)
-			time.Sleep(4 * day)
-		}
-		a.wantThere(volumes...)
 	})
 }

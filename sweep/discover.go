@@ -3,6 +3,7 @@ package sweep
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"sync"
 	"time"
@@ -24,6 +25,21 @@ type Survey struct {
 // List reads the regions and the account's global resources, side by side. A read that fails is a gap
 // in the inventory, not an error.
 func (s *Sweeper) List(ctx context.Context, regions []string, rules policy.Rules) (*resource.Inventory, error) {
+	return s.list(ctx, regions, append([]string{resource.Global}, regions...), rules)
+}
+
+var ec2ID = regexp.MustCompile(`^(vpc|subnet|sg|eni|i|vol|snap|igw|eigw|nat|rtb|acl|dopt|eipalloc|vpce|pcx|vgw|lt)-[0-9a-f]{8,17}$`)
+
+// listFor is List for a question about some resources. Global ones are slow to read, and hold nothing of EC2's.
+func (s *Sweeper) listFor(ctx context.Context, regions []string, rules policy.Rules, asked []string) (*resource.Inventory, error) {
+	if slices.ContainsFunc(asked, func(typed string) bool { return !ec2ID.MatchString(typed) }) {
+		rules.DeleteData = []string{"log-group"} // So that all of them are listed.
+		return s.List(ctx, regions, rules)
+	}
+	return s.list(ctx, regions, regions, rules)
+}
+
+func (s *Sweeper) list(ctx context.Context, regions, places []string, rules policy.Rules) (*resource.Inventory, error) {
 	for _, region := range regions {
 		if slices.Contains(rules.IgnoreRegions, region) {
 			return nil, fmt.Errorf("the region %s is one of those to ignore", region)
@@ -36,7 +52,7 @@ func (s *Sweeper) List(ctx context.Context, regions []string, rules policy.Rules
 		return err
 	})
 	group.Go(func() error {
-		s.read(reading, inv, append([]string{resource.Global}, regions...), resource.Whole, rules)
+		s.read(reading, inv, places, resource.Whole, rules)
 		return nil
 	})
 	if err := group.Wait(); ctx.Err() == nil {

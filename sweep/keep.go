@@ -14,8 +14,7 @@ import (
 // Keep puts the keep tag on the resources that the user named. It tags all that it can, returns those,
 // and fails if there was any that it could not.
 func (s *Sweeper) Keep(ctx context.Context, regions []string, rules policy.Rules, asked []string) ([]*resource.Resource, error) {
-	rules.DeleteData = []string{"log-group"} // So that all of them are listed.
-	inv, err := s.List(ctx, regions, rules)
+	inv, err := s.listFor(ctx, regions, rules, asked)
 	if err != nil {
 		return nil, err
 	}

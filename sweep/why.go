@@ -18,7 +18,7 @@ type Answer struct {
 
 // Why explains what stops each of the resources from being deleted. It writes nothing.
 func (s *Sweeper) Why(ctx context.Context, regions []string, rules policy.Rules, asked []string) (*Answer, error) {
-	inv, err := s.List(ctx, regions, rules)
+	inv, err := s.listFor(ctx, regions, rules, asked)
 	if err != nil {
 		return nil, err
 	}

@@ -28,7 +28,6 @@ const (
 	version     = "1"
 	piecePrefix = resource.OwnTagPrefix + "restore-"
 	pieceLength = 256
-	maxTags     = 50
 	maxRecord   = 1 << 20
 )
 
@@ -66,7 +65,7 @@ func (r Record) SnapshotTags() (resource.Tags, error) {
 	for piece := range slices.Chunk(base64.StdEncoding.AppendEncode(nil, packed.Bytes()), pieceLength) {
 		tags = append(tags, resource.Tag{Key: fmt.Sprintf("%s%02d", piecePrefix, len(tags)-2), Value: string(piece)})
 	}
-	if len(tags) >= maxTags {
+	if len(tags) >= resource.MaxTags {
 		return nil, errors.New("the volume's tags are too long to be recorded on a snapshot")
 	}
 	return tags.Sorted(), nil
@@ -105,7 +104,7 @@ func Read(tags resource.Tags) (Record, error) {
 // VolumeTags returns the tags of the restored volume: its own, and the keep tag. If it had all 50 that
 // AWS allows, the last makes room.
 func (r Record) VolumeTags() resource.Tags {
-	tags := slices.Clone(r.Tags[:min(len(r.Tags), maxTags-1)])
+	tags := slices.Clone(r.Tags[:min(len(r.Tags), resource.MaxTags-1)])
 	return append(tags, resource.Tag{Key: resource.KeepTag, Value: "restored from " + string(r.Volume)}).Sorted()
 }
 

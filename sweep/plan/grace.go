@@ -24,6 +24,14 @@ func (d *decision) markable(n *resource.Node) bool {
 	return n.Kind.Taggable && !n.Follows() && !n.Abandoned() && n.State != resource.Going
 }
 
+// markObjection keeps what has no room for a mark, and so can serve no grace period. The rest of its cluster can.
+func (d *decision) markObjection(n *resource.Node) objection {
+	if d.Policy.Orphans && d.Policy.Grace > 0 && d.markable(n) && !n.Tags.HasRoomFor(resource.MarkTag) {
+		return objection{reason: Unmarkable}
+	}
+	return objection{}
+}
+
 // serveGrace is rule 11: it marks dead clusters, holds them back until they are due, and applies the caps.
 func (d *decision) serveGrace() {
 	if !d.Policy.Orphans {
@@ -60,6 +68,15 @@ func (d *decision) holdUntilDue() {
 				restarted[name] = true
 			} else if marked.After(began[name]) {
 				began[name] = marked
+			}
+		}
+	}
+	for _, n := range d.taken { // What can carry no mark shows that it is new by its age.
+		kept := d.fate(n).kept
+		unmarked := kept == nil && !n.Kind.Taggable && !n.Follows() || kept != nil && kept.Reason == Unmarkable
+		for _, name := range d.fate(n).subject.Clusters {
+			if unmarked && n.Created.After(began[name]) {
+				restarted[name] = true
 			}
 		}
 	}

@@ -21,7 +21,7 @@ type objection struct {
 func (d *decision) object() {
 	checks := []func(*resource.Node) objection{
 		d.keepTagObjection, d.tagObjection, d.networkObjection, d.kindObjection, d.recordObjection,
-		d.globalObjection, d.lateUseObjection, d.readObjection, d.stackObjection, d.useObjection,
+		d.globalObjection, d.lateUseObjection, d.readObjection, d.stackObjection, d.useObjection, d.markObjection,
 	}
 	partChecks := []func(*resource.Node) objection{d.keepTagObjection, d.partObjection}
 	for _, n := range d.taken {

@@ -24,22 +24,23 @@ const (
 	NotPlanned      Reason = "not-planned"
 	Unread          Reason = "unread"
 
-	InUse     Reason = "in-use"
-	Tenant    Reason = "tenant"
-	Stranger  Reason = "outside-use" // by something that the inventory does not hold
-	SeenInUse Reason = "seen-in-use"
-	Protected Reason = "protected"
-	InStack   Reason = "stack-member"
-	Retained  Reason = "retained-by-stack"
-	Refused   Reason = "refused"
-	Appeared  Reason = "appeared"
-	OverCap   Reason = "over-cap"
+	InUse      Reason = "in-use"
+	Tenant     Reason = "tenant"
+	Stranger   Reason = "outside-use" // by something that the inventory does not hold
+	SeenInUse  Reason = "seen-in-use"
+	Protected  Reason = "protected"
+	InStack    Reason = "stack-member"
+	Retained   Reason = "retained-by-stack"
+	Refused    Reason = "refused"
+	Appeared   Reason = "appeared"
+	Unmarkable Reason = "no-room-for-mark"
+	OverCap    Reason = "over-cap"
 )
 
 // blocks reports whether a resource kept for this reason of its own leaves the sweep unfinished.
 func (r Reason) blocks() bool {
 	switch r {
-	case Stranger, SeenInUse, Protected, InStack, Retained, Refused, Appeared, OverCap:
+	case Stranger, SeenInUse, Protected, InStack, Retained, Refused, Appeared, Unmarkable, OverCap:
 		return true
 	default:
 		return false

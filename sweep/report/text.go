@@ -162,8 +162,7 @@ func (d *Document) list(p *Printer, title, sign string, style lipgloss.Style, it
 		p.Line(2, Faint, "--detail lists each, with its reason.")
 		return
 	}
-	rows := make([]Row, len(items))
-	for i, item := range items {
+	row := func(item Item) Row {
 		name := item.String()
 		if slices.Contains(item.Clusters, item.Name) { // kops gives most things the cluster's name.
 			name = item.Short
@@ -171,9 +170,30 @@ func (d *Document) list(p *Printer, title, sign string, style lipgloss.Style, it
 		if len(d.Regions) > 1 {
 			name += " in " + item.Region
 		}
-		rows[i] = Row{style, []string{sign + " " + item.Label, name, item.remarks()}}
+		return Row{style, []string{sign + " " + item.Label, name, item.remarks()}}
 	}
-	p.Table(rows)
+	// A reason that many share is given once, above them.
+	var rest []Row
+	for _, group := range groupBy(items, func(item Item) string { return item.Why }) {
+		why, shared := group[0].Why, len(group) > 3 && group[0].Why != "" && group[0].Snapshot == ""
+		var rows []Row
+		for _, item := range group {
+			if shared {
+				item.Why = ""
+			}
+			rows = append(rows, row(item))
+		}
+		if !shared {
+			rest = append(rest, rows...)
+			continue
+		}
+		p.Line(1, Faint, "%s:", why)
+		p.Table(rows)
+	}
+	if len(rest) > 0 && len(rest) < len(items) {
+		p.Line(1, Faint, "and:")
+	}
+	p.Table(rest)
 }
 
 func (item Item) remarks() string {
@@ -233,7 +253,7 @@ func (d *Document) scanText(p *Printer) {
 			p.Line(0, Plain, "%s left %s.", c.Name, Tally(c.Leftovers))
 		}
 	}
-	d.list(p, "Looks like Kubernetes' but names no cluster; only --include takes these", "?", Yellow, d.Nameless)
+	d.list(p, "Looks like Kubernetes' but names no cluster", "?", Yellow, d.Nameless)
 	d.list(p, "Idle and older than its live cluster; perhaps left by an earlier one of that name", "?", Yellow, earlier)
 	if len(d.Snapshots) > 0 {
 		d.list(p, "Snapshots that clustersweep took, costing at most "+strings.TrimPrefix(CostOf(d.Snapshots).String(), "about "), "+", Green, d.Snapshots)

@@ -166,6 +166,8 @@ func blocks(k *plan.Kept, again func(...string) string) (why, next string) {
 		return "it was retained when the stack " + k.Detail + " was deleted", "If it may go, run " + again("--include", k.Short()) + "."
 	case plan.Refused:
 		return k.Detail, "Clear what AWS names, and sweep again."
+	case plan.Unmarkable:
+		return "it has all the tags that AWS allows, so it cannot be marked", "Remove one of its tags, or sweep by name: " + again() + "."
 	case plan.Appeared:
 		return "it appeared during the sweep", "Make sure that no new cluster of that name is being made, and sweep again."
 	default:

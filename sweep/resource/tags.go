@@ -50,6 +50,20 @@ func (tags Tags) Has(key string) bool {
 	return ok
 }
 
+// MaxTags is how many tags AWS lets users put on a resource.
+const MaxTags = 50
+
+// HasRoomFor reports whether a tag with the key can be set.
+func (tags Tags) HasRoomFor(key string) bool {
+	others := 0
+	for _, t := range tags {
+		if t.Key != key && !strings.HasPrefix(t.Key, "aws:") {
+			others++
+		}
+	}
+	return others < MaxTags
+}
+
 // HasPrefix reports whether any key begins with one of the prefixes.
 func (tags Tags) HasPrefix(prefixes ...string) bool {
 	for _, t := range tags { // Nested closures would allocate, and this runs for every claim.

@@ -54,6 +54,7 @@ func listInstances(ctx context.Context, c client, filters ...types.Filter) (many
 		r.Bond = resource.Member
 		r.Link(resource.UsedBy, r.Parent)
 		operatedBy(c, r, i.Operator)
+		r.Inspected = i.InstanceLifecycle == types.InstanceLifecycleTypeSpot // It can have neither protection.
 		if i.State == nil {
 			return r
 		}
