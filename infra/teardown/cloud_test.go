@@ -131,3 +131,12 @@ func TestTheTokenIsSignedForOneCluster(t *testing.T) {
 		}
 	})
 }
+
+func TestRemovingNothingWritesNothing(t *testing.T) {
+	withCluster(t, func(t *testing.T, account *sim.Account, _ *sim.Cluster, cloud *Cloud) {
+		must(cloud.Remove(t.Context(), nil))
+		if writes := account.Writes(); len(writes) > 0 {
+			t.Errorf("wrote %v", writes)
+		}
+	})
+}

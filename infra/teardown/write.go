@@ -38,6 +38,7 @@ func (c *Cloud) lookUp(id resource.ID) *resource.Resource {
 // sweep plans a sweep of nothing but these, and runs it or a dry run of it.
 func (c *Cloud) sweep(ctx context.Context, ids []string, run func(*sweep.Sweeper, context.Context, *sweep.Survey) *sweep.Outcome) (map[string]string, error) {
 	policy, global := c.policy(), false
+	policy.Only = []resource.ID{} // Were it left nil, an empty list would mean the whole cluster.
 	for _, id := range ids {
 		r := c.lookUp(resource.ID(id))
 		policy.Only, global = append(policy.Only, r.ID), global || r.Kind.Global

@@ -10,6 +10,7 @@ const (
 	limit    = "sweep/plan/limit.go"
 	object   = "sweep/plan/object.go"
 	spread   = "sweep/plan/spread.go"
+	tenant   = "sweep/plan/tenant.go"
 	steps    = "sweep/plan/steps.go"
 	take     = "sweep/plan/take.go"
 	topology = "sweep/resource/topology.go"
@@ -40,10 +41,10 @@ var mutants = []mutant{
 	{3, take, `d.sweeps(n, n.NamedFor)`, always, "sweep/plan.TestFieldALogGroupIsDataKnownByItsName"},
 	{3, take, `d.keep(e.Node, Unclaimed, "")`, skipped, "safety.TestUnclaimedVolumesAndAddressesGoOnlyIfIncluded"},
 
-	{4, spread, `!d.isTenant(n)`, always, "safety.TestATenantKeepsAllOfTheClustersVPC"},
-	{4, spread, `n.Is(resource.Spawner | resource.Balancer | resource.NAT | resource.Uplink)`, never, "safety.TestATenantKeepsEvenWhatItHasNoLinkTo"},
-	{4, spread, `!n.Whole().Is(resource.Endpoint | resource.Mount)`, never, "safety.TestATenantKeepsEvenWhatItHasNoLinkTo"},
-	{4, spread, `c.Binding() && !stale`, never, "safety.TestATenantKeepsEvenWhatItHasNoLinkTo"},
+	{4, tenant, `!d.isTenant(n)`, always, "safety.TestATenantKeepsAllOfTheClustersVPC"},
+	{4, tenant, `n.Is(resource.Spawner | resource.Balancer | resource.NAT | resource.Uplink)`, never, "safety.TestATenantKeepsEvenWhatItHasNoLinkTo"},
+	{4, tenant, `!n.Whole().Is(resource.Endpoint | resource.Mount)`, never, "safety.TestATenantKeepsEvenWhatItHasNoLinkTo"},
+	{4, tenant, `c.Binding() && !stale`, never, "safety.TestATenantKeepsEvenWhatItHasNoLinkTo"},
 	{4, "infra/aws/kinds/ec2_interface_owner.go", `!r.Managed && sdk.ToString(n.RequesterId) == ""`, never, "safety.TestATenantKeepsAllOfTheClustersVPC"},
 	{4, "infra/aws/kinds/ec2_route_table.go", `followRoute(r, route)`, skipped, "safety.TestInAnothersVPCATenantKeepsWhatItUses"},
 	{4, topology, `n.Bond == Lingers && n.Parent != "" && n.Owner == nil`, never, "safety.TestTheInterfaceOfWhatIsGoneIsNoTenant"},
@@ -88,7 +89,7 @@ var mutants = []mutant{
 	{9, decide, `p.AllowLive && !p.Orphans`, always, "safety.TestOnlyADeadClusterIsSwept"},
 	{9, check, `p.Orphans && p.AllowLive`, never, "safety.TestAllowLiveIsForTheNamedClustersInOneRegion"},
 	{9, check, `p.AllowLive && len(regions) > 1`, never, "safety.TestAllowLiveIsForTheNamedClustersInOneRegion"},
-	{9, spread, `n.Is(resource.ControlPlane) && d.isTaken(n)`, never, "safety.TestAllowLiveLiftsNoOtherRule"},
+	{9, tenant, `n.Is(resource.ControlPlane) && d.isTaken(n)`, never, "safety.TestAllowLiveLiftsNoOtherRule"},
 	{9, spread, `queue = d.keepFor(d.wouldTakeAlong(n), n, InUse, queue)`, skipped, "safety.TestAllowLiveLiftsNoOtherRule"},
 
 	{10, verdict, `regions = append(regions, c.regions...)`, skipped, "sweep/plan.TestAGlobalResourceNeedsTheNameDeadEverywhere"},
@@ -100,10 +101,11 @@ var mutants = []mutant{
 	{11, grace, `d.now.Before(due)`, never, "safety.TestOrphansMarksAndThenWaitsThreeDays"},
 	{11, grace, `d.clearMarks()`, skipped, "safety.TestGraceStartsAgain"},
 	{11, grace, `alive = alive || c.Standing == Alive`, skipped, "safety.TestGraceStartsAgainForAClusterSeenAliveInMidRun"},
-	{11, grace, `restarted[name] = true`, skipped, "safety.TestGraceStartsAgain"},
+	{11, grace, `if !ok {
+				«restarted[name] = true»`, skipped, "safety.TestGraceStartsAgain"},
 	{11, grace, `!marked.Before(n.Created.Add(-clockSkew))`, always, "safety.TestGraceStartsAgain"},
 	{11, grace, `asked && «!unjudged»`, always, "safety.TestAFailedReadLeavesTheMarks"},
-	{11, grace, `d.Policy.Grace > 0`, always, "safety.TestNoGraceLeavesNoMarks"},
+	{11, grace, `if «d.Policy.Grace > 0» {`, always, "safety.TestNoGraceLeavesNoMarks"},
 	{11, grace, `len(clusters) > d.Policy.MaxClusters`, never, "safety.TestPastACapNothingIsDeleted"},
 	{11, grace, `len(due) > d.Policy.MaxResources`, never, "safety.TestPastACapNothingIsDeleted"},
 

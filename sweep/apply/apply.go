@@ -158,6 +158,12 @@ func (r *run) await(ctx context.Context, res *resource.Resource) (resource.State
 }
 
 func (r *run) delete(ctx context.Context, s *plan.Step) error {
+	r.mu.Lock()
+	unsaved := s.Deletion.Snapshot && r.result.Snapshots[s.Resource.ID] == ""
+	r.mu.Unlock()
+	if unsaved { // AWS said that it was gone already. Should that have been a stale answer, it stays.
+		return nil
+	}
 	return r.write(ctx, s, func() ([]resource.Call, error) {
 		calls, err := r.Cloud.Delete(ctx, s.Resource)
 		if s.Deletion.Snapshot && errors.Is(err, resource.ErrBusy) {
