@@ -36,7 +36,7 @@ type Cloud struct {
 func New(config sdk.Config, kinds []*Kind, share float64) *Cloud {
 	c := &Cloud{
 		config: config, kinds: kinds, byKind: map[*resource.Kind]*Kind{},
-		limits:   &limits{share: share, limiters: map[limitKey]*rate.Limiter{}},
+		limits:   &limits{share: share, limiters: map[limitKey]*rate.Limiter{}, warmed: map[limitKey]chan struct{}{}},
 		services: map[string]*services{}, pollers: map[pollKey]*poller{}, batchers: map[batchKey]*batcher{},
 	}
 	for _, k := range kinds {

@@ -2,6 +2,7 @@ package aws
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -29,6 +30,7 @@ func Load(ctx context.Context, access Access) (sdk.Config, error) {
 		WithTransportOptions(func(t *http.Transport) {
 			// The default of 10 would have most calls of a burst open a connection each.
 			t.MaxIdleConns, t.MaxIdleConnsPerHost, t.ResponseHeaderTimeout = 512, 128, 2*time.Minute
+			t.TLSClientConfig.ClientSessionCache = tls.NewLRUClientSessionCache(0)
 		})
 	cfg, err := config.LoadDefaultConfig(ctx,
 		config.WithSharedConfigProfile(access.Profile), config.WithRegion(access.Region),

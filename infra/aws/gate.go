@@ -24,6 +24,7 @@ func (gate) ID() string { return "ClustersweepGate" }
 
 func (g gate) HandleFinalize(ctx context.Context, in middleware.FinalizeInput, next middleware.FinalizeHandler) (middleware.FinalizeOutput, middleware.Metadata, error) {
 	serviceID, operation := middleware.GetServiceID(ctx), middleware.GetOperationName(ctx)
+	defer g.limits.warm(ctx, g.region, serviceID)()
 	if err := g.limits.wait(ctx, g.region, serviceID, operation); err != nil {
 		return middleware.FinalizeOutput{}, middleware.Metadata{}, err
 	}

@@ -73,6 +73,7 @@ type limits struct {
 	others   int // processes that share the account's global buckets
 	mu       sync.Mutex
 	limiters map[limitKey]*rate.Limiter
+	warmed   map[limitKey]chan struct{} // closed once an endpoint may have all the calls
 }
 
 type limitKey struct{ region, service, name string }
@@ -80,6 +81,35 @@ type limitKey struct{ region, service, name string }
 // Beside splits the share of the account's global limits, such as IAM's, with that many processes that
 // sweep its other regions. It is to be called before any other method.
 func (c *Cloud) Beside(others int) { c.limits.others = others }
+
+// headStart is the longest that the first call to an endpoint has it to itself.
+const headStart = 250 * time.Millisecond
+
+// warm holds a burst back from a cold endpoint until one call has been answered, so that what is done once,
+// such as a full TLS handshake, is not done thirty times at once. The function returned is for when the call ends.
+func (l *limits) warm(ctx context.Context, region, serviceID string) (answered func()) {
+	key := limitKey{region, serviceID, ""}
+	l.mu.Lock()
+	warmed, begun := l.warmed[key]
+	if !begun {
+		warmed = make(chan struct{})
+		l.warmed[key] = warmed
+	}
+	l.mu.Unlock()
+	if begun {
+		select {
+		case <-warmed:
+		case <-ctx.Done():
+		}
+		return func() {}
+	}
+	timer := time.AfterFunc(headStart, func() { close(warmed) })
+	return func() {
+		if timer.Stop() {
+			close(warmed)
+		}
+	}
+}
 
 // wait returns when the call may be sent.
 func (l *limits) wait(ctx context.Context, region, serviceID, operation string) error {
