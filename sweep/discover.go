@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/clustersweep/clustersweep/sweep/cluster"
 	"github.com/clustersweep/clustersweep/sweep/plan"
 	"github.com/clustersweep/clustersweep/sweep/policy"
 	"github.com/clustersweep/clustersweep/sweep/resource"
@@ -122,11 +123,22 @@ func (s *Sweeper) survey(ctx context.Context, regions []string, p plan.Policy, g
 		case decided.WantsWitnesses && !witnessed:
 			witnessed = true
 			s.witness(ctx, inv, p.Rules)
-		case !s.Cloud.Inspect(ctx, inv, resource.Suspect(decided.Suspects)):
+		case !s.Cloud.Inspect(ctx, inv, suspectsOf(decided)):
 			decided.Suspects = nil // They hold the whole topology in memory.
 			return &Survey{inv, decided, time.Now()}, nil
 		}
 	}
+}
+
+func suspectsOf(p *plan.Plan) *resource.Suspects {
+	s := resource.Suspect(p.Suspects)
+	s.Clusters = slices.Clone(p.Policy.Clusters)
+	for _, c := range p.Clusters {
+		if c.Region != resource.Global && c.Verdict.Status() == cluster.Dead {
+			s.Clusters = append(s.Clusters, c.Name)
+		}
+	}
+	return s
 }
 
 // Replan makes a saved plan again from what AWS holds now (rule 12). The result can only be smaller.

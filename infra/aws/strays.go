@@ -76,7 +76,7 @@ func (c *Cloud) stray(m types.ResourceTagMapping, reading resource.Reading) *res
 	}
 	r := &resource.Resource{
 		ID: resource.ID(parsed.String()), Kind: &Other.Kind, Region: reading.Region, Name: name, Note: arnType, Contents: neverDeleted[parsed.Service],
-		Tags: TagsOf(m.Tags, func(t types.Tag) resource.Tag { return Tag(t.Key, t.Value) }),
+		Tags: fromTagging(m.Tags),
 	}
 	for _, k := range c.kinds {
 		if !slices.Contains(k.ARNTypes, arnType) {
@@ -88,4 +88,19 @@ func (c *Cloud) stray(m types.ResourceTagMapping, reading resource.Reading) *res
 		r.ID, r.Kind, r.Note = resource.Named(k.Name, reading.Region, name), &k.Kind, ""
 	}
 	return r
+}
+
+// LastSeenTags returns the tags of every resource of a type, by ARN, as the Tagging API last saw them.
+func (c *Client) LastSeenTags(ctx context.Context, arnType string) (map[resource.ID]resource.Tags, error) {
+	seen := map[resource.ID]resource.Tags{}
+	pages := tagging.NewGetResourcesPaginator(c.Tagging, &tagging.GetResourcesInput{ResourceTypeFilters: []string{arnType}, ResourcesPerPage: sdk.Int32(100)})
+	return seen, EachPage(ctx, pages, func(p *tagging.GetResourcesOutput) {
+		for _, m := range p.ResourceTagMappingList {
+			seen[resource.ID(sdk.ToString(m.ResourceARN))] = fromTagging(m.Tags)
+		}
+	})
+}
+
+func fromTagging(tags []types.Tag) resource.Tags {
+	return TagsOf(tags, func(t types.Tag) resource.Tag { return Tag(t.Key, t.Value) })
 }

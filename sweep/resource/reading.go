@@ -30,15 +30,18 @@ type Reading struct {
 // Suspects are the resources that may be deleted, so that only their details, and those of what
 // could be using them, need be read.
 type Suspects struct {
-	Nodes   []*Node
-	ids     map[ID]bool
-	near    map[ID]bool
-	classes Class
+	Nodes []*Node
+	// Clusters are the names being swept, which may own something whose tags have not been read yet.
+	Clusters []string
+	holders  map[ID]bool
+	ids      map[ID]bool
+	near     map[ID]bool
+	classes  Class
 }
 
 // Suspect gathers the nodes into a set.
 func Suspect(nodes []*Node) *Suspects {
-	s := &Suspects{Nodes: nodes, ids: map[ID]bool{}, near: map[ID]bool{}}
+	s := &Suspects{Nodes: nodes, ids: map[ID]bool{}, near: map[ID]bool{}, holders: map[ID]bool{}}
 	for _, n := range nodes {
 		s.ids[n.ID] = true
 		if !n.Follows() {
@@ -46,6 +49,9 @@ func Suspect(nodes []*Node) *Suspects {
 		}
 		for _, e := range n.Out {
 			s.near[e.ID] = true
+		}
+		for _, e := range n.In {
+			s.holders[e.ID] = true
 		}
 	}
 	return s
@@ -56,6 +62,9 @@ func (s *Suspects) Has(id ID) bool { return s.ids[id] }
 
 // Use reports whether a suspect depends on the resource with that ID.
 func (s *Suspects) Use(id ID) bool { return s.near[id] }
+
+// HeldBy reports whether the resource with that ID depends on a suspect.
+func (s *Suspects) HeldBy(id ID) bool { return s.holders[id] }
 
 // Include reports whether any suspect is of one of the classes.
 func (s *Suspects) Include(classes Class) bool { return s.classes&classes != 0 }

@@ -28,14 +28,9 @@ var instanceProfile = aws.Declare(aws.Kind{
 				r.Link(resource.Holds, aws.Map(p.Roles, func(held types.Role) resource.ID { return id(held.Arn) })...)
 				return r
 			})
-		return found, cmp.Or(err, aws.Fill(found, iamGone, func(r one) error {
-			out, err := c.IAM.GetInstanceProfile(ctx, &iam.GetInstanceProfileInput{InstanceProfileName: &r.Name})
-			if err == nil && out.InstanceProfile != nil {
-				r.Tags = fromIAM(out.InstanceProfile.Tags)
-			}
-			return err
-		}))
+		return found, cmp.Or(err, readOrNominate(ctx, c, found, "iam:instance-profile", func(r one) error { return readProfileTags(ctx, c, r) }))
 	},
+	AlsoInspect: iamCandidates, Inspect: aws.OneByOne(iamGone, readProfileTags),
 	Delete: func(ctx context.Context, c client, r one) error {
 		out, err := c.IAM.GetInstanceProfile(ctx, &iam.GetInstanceProfileInput{InstanceProfileName: &r.Name})
 		if err != nil {
@@ -62,4 +57,13 @@ var instanceProfile = aws.Declare(aws.Kind{
 
 func profileNamed(name *string) resource.ID {
 	return resource.Named("instance-profile", resource.Global, sdk.ToString(name))
+}
+
+func readProfileTags(ctx context.Context, c client, r one) error {
+	r.Inspected = true
+	out, err := c.IAM.GetInstanceProfile(ctx, &iam.GetInstanceProfileInput{InstanceProfileName: &r.Name})
+	if err == nil && out.InstanceProfile != nil {
+		r.Tags = fromIAM(out.InstanceProfile.Tags)
+	}
+	return err
 }

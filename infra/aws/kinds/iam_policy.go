@@ -15,7 +15,7 @@ import (
 
 var managedPolicy = aws.Declare(aws.Kind{
 	Kind:        resource.Kind{Name: "iam-policy", Label: "IAM policy", Class: resource.Identity, Global: true},
-	Attribution: byTag + ". One that is attached to anything that stays, stays, and is reported only if a role of the cluster's has it too",
+	Attribution: byTag + ". One that is attached to anything that stays, stays, and is reported only if it has the cluster's name in its own, or is on a role of the cluster's too",
 	WaitsFor:    "The roles that it is attached to",
 	Reads:       []string{"iam:ListPolicies", "iam:GetPolicy", "iam:ListEntitiesForPolicy", "iam:ListPolicyVersions"},
 	Deletes:     []string{"iam:DeletePolicyVersion", "iam:DeletePolicy"},
@@ -30,10 +30,10 @@ var managedPolicy = aws.Declare(aws.Kind{
 			}
 			return r
 		})
-		// Tags take a call each. An attached policy can only go with its roles, so its own wait until one is a suspect.
-		return found, cmp.Or(err, aws.Fill(loose, iamGone, func(r one) error { return errorOf(describePolicy(ctx, c, r)) }))
+		// An attached policy can only go with its roles, which make it a candidate if they are suspects.
+		return found, cmp.Or(err, readOrNominate(ctx, c, loose, "iam:policy", func(r one) error { return errorOf(describePolicy(ctx, c, r)) }))
 	},
-	AlsoInspect: usedBySuspects,
+	AlsoInspect: iamCandidates,
 	Inspect: aws.OneByOne(iamGone, func(ctx context.Context, c client, r one) error {
 		if _, err := describePolicy(ctx, c, r); err != nil {
 			return err
