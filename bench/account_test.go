@@ -5,6 +5,7 @@ package bench
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
@@ -95,6 +96,7 @@ func (a account) serve(b *testing.B) string {
 func (a account) answer(header http.Header, r *http.Request, region, service string, answered <-chan time.Time) []byte {
 	defer func() { <-answered }()
 	action := r.FormValue("Action")
+	_, _ = io.Copy(io.Discard, r.Body)
 	var body bytes.Buffer
 	switch list, listed := listings[action]; {
 	case r.Header.Get("Smithy-Protocol") != "":
@@ -105,7 +107,7 @@ func (a account) answer(header http.Header, r *http.Request, region, service str
 	case action == "":
 		return []byte("{}")
 	case action == "GetCallerIdentity":
-		body.WriteString("<Account>123456789012</Account>")
+		body.WriteString("<Account>123456789012</Account><Arn>arn:aws:iam::123456789012:user/bench</Arn>")
 	case action == "DescribeRegions":
 		body.WriteString("<regionInfo>")
 		for name := range a.clusters {

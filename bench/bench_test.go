@@ -24,10 +24,7 @@ func build(b *testing.B) string {
 // run times one command, which must succeed and print the words.
 func run(b *testing.B, program, endpoint, words string, args ...string) time.Duration {
 	cmd := exec.Command(program, args...)
-	cmd.Env = []string{
-		"AWS_ENDPOINT_URL=" + endpoint, "AWS_REGION=us-east-1", "AWS_EC2_METADATA_DISABLED=true",
-		"AWS_ACCESS_KEY_ID=made-up", "AWS_SECRET_ACCESS_KEY=made-up", "HOME=" + filepath.Dir(program),
-	}
+	cmd.Env = environment(program, endpoint)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	began := time.Now()
@@ -36,11 +33,22 @@ func run(b *testing.B, program, endpoint, words string, args ...string) time.Dur
 	if err != nil || !bytes.Contains(out, []byte(words)) {
 		b.Fatalf("%v: %v, or no %q\n%s", args, err, words, &stderr)
 	}
+	measured(b, cmd, took)
+	return took
+}
+
+func environment(program, endpoint string) []string {
+	return []string{
+		"AWS_ENDPOINT_URL=" + endpoint, "AWS_REGION=us-east-1", "AWS_EC2_METADATA_DISABLED=true",
+		"AWS_ACCESS_KEY_ID=made-up", "AWS_SECRET_ACCESS_KEY=made-up", "HOME=" + filepath.Dir(program),
+	}
+}
+
+func measured(b *testing.B, cmd *exec.Cmd, took time.Duration) {
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(took.Seconds(), "s")
 	b.ReportMetric((cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), "cpu-s")
 	b.ReportMetric(float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024, "peak-MB")
-	return took
 }
 
 func BenchmarkCommands(b *testing.B) {
