@@ -11,7 +11,6 @@ linters:
     misspell:
       ignore-rules: [licence]
     nolintlint:
-      allow-unused: true
       require-explanation: true
       require-specific: true
     depguard:

@@ -65,7 +65,7 @@ func (e Env) action(run func(context.Context, *session) error) cli.ActionFunc {
 
 // readFile reads a file that the user named. Any error names the file.
 func readFile[Contents any](path string, read func(io.Reader) (Contents, error)) (contents Contents, err error) {
-	file, err := os.Open(path) //nolint:gosec // Reading the user's own file is the point.
+	file, err := os.Open(path)
 	if err == nil {
 		contents, err = read(file)
 		_ = file.Close()
@@ -151,7 +151,7 @@ func (s *session) connect(ctx context.Context) (err error) {
 	s.cloud = aws.New(s.config, kinds.All, s.flags.Float64("rate-share"))
 	s.sweeper, s.regions = &sweep.Sweeper{Cloud: s.cloud}, []string{s.config.Region}
 	if path := s.flags.String("audit"); path != "" {
-		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600) //nolint:gosec // The user names it.
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 		if err != nil {
 			return usage("--audit: %w", err)
 		}

@@ -88,7 +88,7 @@ func (s *stack) call(event string) *reply {
 }
 
 func sweepEvent(j job) string {
-	text, _ := json.Marshal(j) //nolint:errchkjson // It holds only strings.
+	text, _ := json.Marshal(j) // It holds only strings.
 	return `{"step": "sweep", "job": ` + string(text) + `}`
 }
 

@@ -39,7 +39,7 @@ func must[T any](value T, err error) T {
 func (a action) run(t *testing.T, account harness.Account, inputs map[string]string, wantCode int) (summary, outputs string) {
 	t.Helper()
 	step, dir := a.Runs.Steps[len(a.Runs.Steps)-1], t.TempDir()
-	bash := exec.CommandContext(t.Context(), "bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run) //nolint:gosec // It is our own script.
+	bash := exec.CommandContext(t.Context(), "bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
 	bash.Dir, bash.Env = dir, append([]string{"RUNNER_TEMP=" + dir, "GITHUB_OUTPUT=outputs", "GITHUB_STEP_SUMMARY=summary"}, account.Env...)
 	for variable, expression := range step.Env {
 		name := strings.TrimSuffix(strings.TrimPrefix(expression, "${{ inputs."), " }}")

@@ -32,7 +32,7 @@ var Unanswered = []string{"other", "placement-group", "endpoint-service"}
 // Build compiles a main package, given from the module's root as "cli/clustersweep", into dir.
 func Build(dir, pkg string) (string, error) {
 	program := filepath.Join(dir, path.Base(pkg))
-	build := exec.CommandContext(context.Background(), "go", "build", "-o", program, "github.com/clustersweep/clustersweep/"+pkg) //nolint:gosec // The tests name the package.
+	build := exec.CommandContext(context.Background(), "go", "build", "-o", program, "github.com/clustersweep/clustersweep/"+pkg)
 	if out, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building %s: %w\n%s", pkg, err, out)
 	}
@@ -58,7 +58,7 @@ func StartMoto() (*Moto, error) {
 	if err := errors.Join(err, listener.Close()); err != nil {
 		return nil, err
 	}
-	m := &Moto{URL: "http://" + address, process: exec.CommandContext(ctx, "moto_server", "--host", host, "--port", port)} //nolint:gosec // The port is the system's.
+	m := &Moto{URL: "http://" + address, process: exec.CommandContext(ctx, "moto_server", "--host", host, "--port", port)}
 	// Its thousand stock images would be loaded again for every region of every account.
 	m.process.Env = append(os.Environ(), "MOTO_EC2_LOAD_DEFAULT_AMIS=false", "AWS_EC2_METADATA_DISABLED=true")
 	if err := m.process.Start(); err != nil {

@@ -74,7 +74,7 @@ func startFunction(t *testing.T, env []string) *function {
 	address := freeAddress(t)
 	f := &function{t: t, url: "http://" + address + "/2015-03-31/functions/function/invocations", logFile: filepath.Join(t.TempDir(), "log")}
 	log := must(os.Create(f.logFile))(t)
-	emulator := exec.CommandContext(t.Context(), "aws-lambda-rie", //nolint:gosec // The test built the program.
+	emulator := exec.CommandContext(t.Context(), "aws-lambda-rie",
 		"--log-level", "error", "--runtime-interface-emulator-address", address, "--runtime-api-address", freeAddress(t), bootstrap)
 	emulator.Env, emulator.Stdout, emulator.Stderr = env, log, log
 	emulator.Cancel = func() error { return emulator.Process.Signal(syscall.SIGTERM) } // It then ends the program too.

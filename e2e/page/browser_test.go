@@ -26,7 +26,7 @@ var screenshots = flag.String("screenshots", "", "a directory to save each page 
 // tab is a page that is open in a Chromium of its own.
 type tab struct {
 	t   *testing.T
-	ctx context.Context //nolint:containedctx // It is how chromedp names a tab.
+	ctx context.Context // It is how chromedp names a tab.
 }
 
 // open shows the document. The test fails if the page asks for anything else, breaks its own policy or throws.

@@ -114,7 +114,7 @@ func retryDelay(attempt int, err error) (time.Duration, error) {
 		return 0, err
 	}
 	longest := min(100*time.Millisecond<<attempt, 5*time.Second)
-	return longest/2 + rand.N(longest/2), nil //nolint:gosec // Jitter needs no secrecy.
+	return longest/2 + rand.N(longest/2), nil
 }
 
 func unreachable(err error) bool {

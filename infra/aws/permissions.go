@@ -37,11 +37,12 @@ func (c *Cloud) Denied(ctx context.Context, rules policy.Rules) ([]string, error
 	for actions := range slices.Chunk(c.actionsFor(rules), 50) {
 		pages := iam.NewSimulatePrincipalPolicyPaginator(api, &iam.SimulatePrincipalPolicyInput{PolicySourceArn: &source, ActionNames: actions})
 		results, err := Items(ctx, pages, func(p *iam.SimulatePrincipalPolicyOutput) []types.EvaluationResult { return p.EvaluationResults })
-		if HasCode(err, deniedCodes...) {
+		switch {
+		case HasCode(err, deniedCodes...):
 			return nil, errors.New("that takes the permission iam:SimulatePrincipalPolicy")
-		} else if err != nil {
+		case err != nil:
 			return nil, Explain(err)
-		} else if len(results) < len(actions) {
+		case len(results) < len(actions):
 			return nil, errors.New("IAM's policy simulator gave no answer")
 		}
 		for _, result := range results {

@@ -41,7 +41,7 @@ type poller struct {
 }
 
 type wait struct {
-	ctx      context.Context //nolint:containedctx // The poller outlives no wait, and borrows a live one's context.
+	ctx      context.Context // The poller outlives no wait, and borrows a live one's context.
 	resource *resource.Resource
 	began    time.Time
 	ended    chan ending

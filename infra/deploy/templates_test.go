@@ -31,7 +31,7 @@ func must[T any](value T, err error) func(*testing.T) T {
 func TestTemplatesAreFresh(t *testing.T) {
 	memberRole := ""
 	for _, file := range []string{memberTemplate, stackTemplate} {
-		old := string(must(os.ReadFile(file))(t)) //nolint:gosec // The paths are constants.
+		old := string(must(os.ReadFile(file))(t))
 		fresh := must(Refresh(old, memberRole))(t)
 		memberRole = fresh
 		const cloudFormationLimit = 51200
@@ -39,7 +39,7 @@ func TestTemplatesAreFresh(t *testing.T) {
 		case len(fresh) > cloudFormationLimit:
 			t.Errorf("%s has %d bytes, which is more than CloudFormation takes in a request", file, len(fresh))
 		case *update:
-			must(0, os.WriteFile(file, []byte(fresh), 0o600))(t) //nolint:gosec // The paths are constants.
+			must(0, os.WriteFile(file, []byte(fresh), 0o600))(t)
 		case fresh != old:
 			t.Errorf("%s is stale; run `make templates`", file)
 		}
@@ -67,7 +67,7 @@ func policiesOf(t *testing.T, file, role string) (policies []rolePolicy) {
 			} `yaml:"Properties"`
 		} `yaml:"Resources"`
 	}
-	must(0, yaml.Unmarshal(must(os.ReadFile(file))(t), &template))(t) //nolint:gosec // The paths are constants.
+	must(0, yaml.Unmarshal(must(os.ReadFile(file))(t), &template))(t)
 	for _, node := range template.Resources[role].Properties.Policies {
 		when := ""
 		if node.Tag == "!If" {

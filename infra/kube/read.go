@@ -18,7 +18,7 @@ import (
 // so whoever holds a reader asks failure before acting on what it gave.
 type reader struct {
 	*Client
-	ctx context.Context //nolint:containedctx // It lives for one look.
+	ctx context.Context // It lives for one look.
 
 	errMu sync.Mutex
 	err   error

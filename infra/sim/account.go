@@ -54,7 +54,7 @@ func New(options Options) *Account {
 	options.Speed = cmp.Or(options.Speed, 1)
 	return &Account{
 		options: options,
-		random:  rand.New(rand.NewPCG(options.Seed, 0)), //nolint:gosec // A run must be repeatable from its seed.
+		random:  rand.New(rand.NewPCG(options.Seed, 0)),
 		regions: map[string]*Region{},
 		byID:    map[string]*record{},
 		buckets: map[string]*rate.Limiter{},

@@ -101,7 +101,7 @@ func (a *Account) Attach(id, to string) {
 	defer a.enter()()
 	r := a.mustHave(id)
 	before := r.references()
-	r.Device = int32(len(a.mustHave(to).usedBy(r.Kind))) //nolint:gosec // An instance has few devices.
+	r.Device = int32(len(a.mustHave(to).usedBy(r.Kind)))
 	r.AttachedTo = to
 	r.link(before)
 	if r.State == available {

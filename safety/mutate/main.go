@@ -80,7 +80,7 @@ func run(ctx context.Context) (err error) {
 
 func (m mutant) runTest(ctx context.Context, dir, thrown string) (string, error) {
 	pkg, name, _ := strings.Cut(m.test, ".")
-	test := exec.CommandContext(ctx, filepath.Join(dir, filepath.Base(pkg)+".test"), "-test.v", "-test.timeout=2m", "-test.run=^"+name+"$") //nolint:gosec // It was just built.
+	test := exec.CommandContext(ctx, filepath.Join(dir, filepath.Base(pkg)+".test"), "-test.v", "-test.timeout=2m", "-test.run=^"+name+"$")
 	test.Dir, test.Env = pkg, append(os.Environ(), variable+"="+thrown)
 	output, err := test.CombinedOutput()
 	return string(output), err
@@ -102,7 +102,7 @@ func build(ctx context.Context, dir string) error {
 	if err := errors.Join(err, jsonErr, os.WriteFile(indexFile, index, 0o600)); err != nil {
 		return err
 	}
-	compile := exec.CommandContext(ctx, "go", "test", "-c", "-vet=off", "-overlay", indexFile, "-o", dir, "./safety", "./sweep/plan", "./sweep/cluster", "./cli") //nolint:gosec // The paths are our own.
+	compile := exec.CommandContext(ctx, "go", "test", "-c", "-vet=off", "-overlay", indexFile, "-o", dir, "./safety", "./sweep/plan", "./sweep/cluster", "./cli")
 	compile.Stderr = os.Stderr
 	return compile.Run()
 }

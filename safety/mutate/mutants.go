@@ -1,6 +1,7 @@
 package main
 
 const (
+	targets  = "sweep/resource/targets.go"
 	claim    = "sweep/cluster/claim.go"
 	verdict  = "sweep/cluster/verdict.go"
 	changes  = "sweep/plan/changes.go"
@@ -52,8 +53,8 @@ var mutants = []mutant{
 
 	{5, spread, `queue = d.keepFor(e.Node, n, InUse, queue)`, skipped, "safety.TestWhatSomethingElseRefersToStays"},
 	{5, object, `n.Is(resource.Volume) && d.isTaken(e.Node)`, never, "safety.TestAVolumeOnAForeignMachineStays"},
-	{5, topology, `depend(other, front, Needs)`, skipped, "safety.TestABalancerWithAForeignTargetStays"},
-	{5, topology, `found == len(served) && target.Live`, never, "safety.TestABalancerWithAForeignTargetStays"},
+	{5, targets, `depend(other, front, Needs)`, skipped, "safety.TestABalancerWithAForeignTargetStays"},
+	{5, targets, `found == len(served) && target.Live`, never, "safety.TestABalancerWithAForeignTargetStays"},
 	{5, "infra/aws/kinds/ec2_launch_template.go", `r.Leads = append(r.Leads, pinned)`, skipped, "safety.TestFieldGroupInAForeignTemplateStays"},
 	{5, decide, `d.markInUse()`, skipped, "safety.TestOrphansNeverTakesWhatItHasSeenInUse"},
 	{5, object, `n.Tags.Has(resource.InUseTag)`, never, "safety.TestOrphansNeverTakesWhatItHasSeenInUse"},
