@@ -57,7 +57,7 @@ func inWorld(t *testing.T, test func(*testing.T, *world)) {
 
 // answer has a function answer the operation that takes its input.
 func answer[Input, Output any](w *world, reply func(*Input) (*Output, error)) {
-	w.answers[reflect.TypeFor[*Input]()] = func(input any) (any, error) { return reply(input.(*Input)) } //nolint:errcheck // The key is that type.
+	w.answers[reflect.TypeFor[*Input]()] = func(input any) (any, error) { return reply(input.(*Input)) }
 }
 
 // always gives one reply to every call of an operation.
