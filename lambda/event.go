@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/clustersweep/clustersweep/sweep/policy"
 )
 
 // request is what a caller asks for. Each field can only narrow the deployed sweep.
@@ -80,13 +82,10 @@ func (o object) read(fields map[string]field, required ...string) error {
 	return nil
 }
 
-var (
-	accountID   = regexp.MustCompile(`^\d{12}$`)
-	clusterName = regexp.MustCompile(`^[^\s*,]{1,256}$`)
-)
+var clusterName = regexp.MustCompile(`^[^\s*,]{1,256}$`)
 
 func accountField(into *string) field {
-	return fieldOf(into, accountID.MatchString, "an account ID of 12 digits, in quotes")
+	return fieldOf(into, policy.IsAccount, "an account ID of 12 digits, in quotes")
 }
 
 func objectField(into *object) field {

@@ -71,7 +71,7 @@ func (d *decision) holdToLimit() {
 			d.keep(n, reason, "")
 		}
 		for _, e := range n.In {
-			if e.Is(resource.Rule) && !limit.midRun() && !limit.allowsChange(e.Resource, Delete) && (n.InStack == nil || e.Owner == nil || e.Owner.InStack != n.InStack) {
+			if mustRevoke(e.Node, n) && !limit.midRun() && !limit.allowsChange(e.Resource, Delete) {
 				d.keep(n, reason, "the rule "+string(e.ID)+" names it")
 			}
 		}

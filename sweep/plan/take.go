@@ -213,11 +213,17 @@ func (d *decision) takeRules() {
 			continue
 		}
 		for _, e := range group.In {
-			if e.Is(resource.Rule) && (group.InStack == nil || e.Owner == nil || e.Owner.InStack != group.InStack) {
+			if mustRevoke(e.Node, group) {
 				d.take(e.Node, Subject{Basis: Names, Of: group.Resource, Clusters: d.fate(group).subject.Clusters})
 			}
 		}
 	}
+}
+
+// mustRevoke reports whether what holds a group is a rule that takes a call of its own. One between two
+// groups of the same stack goes with the stack.
+func mustRevoke(holder, group *resource.Node) bool {
+	return holder.Is(resource.Rule) && (group.InStack == nil || holder.Owner == nil || holder.Owner.InStack != group.InStack)
 }
 
 // dropIdleWaits lets go of what is leaving anyway, unless something that goes must wait for it.

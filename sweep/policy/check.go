@@ -24,6 +24,9 @@ var (
 	tagRule     = regexp.MustCompile(`^[^\s=]([^=]*[^\s=])?(=(\S(.*\S)?)?)?$`)
 )
 
+// IsAccount reports whether the text has the form of an account's ID.
+func IsAccount(text string) bool { return accountID.MatchString(text) }
+
 // IsRegion reports whether the text has the form of a region's name.
 func IsRegion(text string) bool { return regionName.MatchString(text) }
 
@@ -49,7 +52,7 @@ func (r Rules) Check(kinds []*resource.Kind) error {
 		return check{key, []string{fmt.Sprint(n)}, func(string) bool { return n > 0 }, "a number above zero"}
 	}
 	for _, c := range []check{
-		{"accounts", r.Accounts, accountID.MatchString, "an account ID of 12 digits"},
+		{"accounts", r.Accounts, IsAccount, "an account ID of 12 digits"},
 		{"ignoreRegions", r.IgnoreRegions, IsRegion, "a region such as eu-west-1"},
 		{"include", r.Include, namePattern.MatchString, "one cluster name or pattern"},
 		{"protect", r.Protect, namePattern.MatchString, "one cluster name or pattern"},
